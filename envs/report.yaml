@@ -9,6 +9,7 @@ dependencies:
   - numba =0.68.0
   - numpy =2.4.6
   - pandas =3.0.6
+  - plotly =7.1.0
   - pyarrow =25.0.0
   - scikit-learn =1.9.1
   - scipy =1.17.1
