@@ -20,6 +20,7 @@ def work(asset: str, folder: Path) -> None:
     write_by_time(explanation.contributions, folder / "contributions.parquet")
     write_by_time(explanation.expected, folder / "expected.parquet")
     write_by_time(explanation.base.to_frame("base"), folder / "base.parquet")
+    write_by_time(explanation.stuck, folder / "stuck.parquet")
 
 
 Shard(snakemake.output.explained).fill(scored.errors, work)

@@ -49,7 +49,7 @@ def test_a_stored_model_scores_a_log_in_pieces_as_it_does_whole(
 def test_contributions_add_up_to_the_score_and_name_the_cause(fit, faulty, detector, schedule):
     monitor = fit(faulty, detector=detector, **schedule)
     scores, _ = monitor.score(faulty)
-    contributions, expected, base = explain_scores(monitor, faulty, scores.index)
+    contributions, expected, base, _ = explain_scores(monitor, faulty, scores.index)
     assert_allclose(base + contributions.sum(axis=1), scores["score"], atol=1e-9)
     during = slice(faulty.index[2000], faulty.index[2029])
     assert contributions[during].sum().idxmax() == "other"

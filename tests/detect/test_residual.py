@@ -48,7 +48,7 @@ def test_one_cylinder_within_its_usual_range_is_found_and_the_alarm_ends_with_it
     rows = alarmed_rows(monitor, readings)
     assert 2000 <= rows[0] <= 2006
     assert 2039 <= rows[-1] <= 2042
-    contributions, expected, _ = explain_scores(monitor, readings, readings.index[FAULT])
+    contributions, expected, *_ = explain_scores(monitor, readings, readings.index[FAULT])
     assert contributions["cyl2"].sum() > 0.9 * contributions.sum().sum()
     assert (readings["cyl2"] - expected["cyl2"]).mean() == pytest.approx(size, abs=1)
 

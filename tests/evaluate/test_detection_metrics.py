@@ -44,7 +44,14 @@ def run_with(alarms, known):
     readings = pd.DataFrame(np.random.default_rng(0).normal(size=parts.shape), TIMES, SENSORS)
     readings.loc[day(10) :, "d"] += 50
     quality = {"interval_seconds": 3600, "columns": {"groups": {"pair": ["a", "b"]}}}
-    return Run(readings, quality, monitor, scores, Explanation(parts, readings, score * 0), known)
+    return Run(
+        readings,
+        quality,
+        monitor,
+        scores,
+        Explanation(parts, readings, score * 0, parts * 0),
+        known,
+    )
 
 
 def test_row_metrics_are_scikit_learns_on_the_rows_whose_truth_is_known():

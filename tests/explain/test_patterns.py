@@ -52,12 +52,14 @@ def test_an_alarm_ends_at_a_quiet_row_or_a_long_pause_and_names_its_sensors():
 
     parts = {"a": [1, 1, 0, 2, 3, -1], "b": [2, 4, 0, 0.1, 0, -2], "load": [1, 1, 0, 0, 0, 8]}
     inputs = pd.DataFrame({name: np.arange(6.0) for name in parts}, times)
-    explanation = Explanation(pd.DataFrame(parts, times, dtype=float), -inputs, scores["score"] * 0)
+    explanation = Explanation(
+        pd.DataFrame(parts, times, dtype=float), -inputs, scores["score"] * 0, inputs * 0
+    )
     assert alarm_sensors(ids, explanation, inputs, ["a", "b"]).to_numpy().tolist() == [
-        [1, "b", 0.75, 1, -1],
-        [1, "a", 0.25, 0, 0],
-        [2, "a", 1, 4, -4],
-        [3, "a", 1, 5, -5],
+        [1, "b", 0.75, 1, -1, "level"],
+        [1, "a", 0.25, 0, 0, "level"],
+        [2, "a", 1, 4, -4, "level"],
+        [3, "a", 1, 5, -5, "level"],
     ]
 
 

@@ -60,7 +60,7 @@ def test_the_public_files_agree_with_each_other(mini, analysis):
     sensors = mini.table(analysis, "alarm_sensors.csv")
     assert list(scores) == ["time", "score", "threshold", "alarm"]
     assert list(alarms) == ["id", "start", "end", "peak", "pattern", "sensors"]
-    assert list(sensors) == ["id", "sensor", "share", "observed", "expected"]
+    assert list(sensors) == ["id", "sensor", "share", "observed", "expected", "kind"]
     inside = [scores["time"].between(alarm.start, alarm.end) for alarm in alarms.itertuples()]
     assert np.sum(inside, axis=0).tolist() == scores["alarm"].tolist()
     assert alarms["sensors"].tolist() == sensors.groupby("id")["sensor"].agg(";".join).tolist()

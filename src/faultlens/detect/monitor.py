@@ -80,6 +80,19 @@ class Monitor:
             if stop > start:
                 yield term, rows.iloc[start:stop]
 
+    def passes(
+        self, readings: pd.DataFrame, state: State | None = None
+    ) -> Iterator[tuple[Fit, pd.DataFrame]]:
+        """The inputs that `state` has not seen, each stretch with the fit that goes on into it."""
+        last, fit, *_ = state or State()
+        inputs = self.features.of(readings[readings.index > last] if last else readings)
+        if last:  # this row tells which pass the state belongs to
+            inputs = inputs.reindex(inputs.index.insert(0, last))
+        for term, rows in self.periods(inputs):
+            resumed = rows.index[0] == last
+            if len(rows) > resumed:
+                yield fit if fit and resumed else term.fit, rows.iloc[int(resumed) :]
+
     def score(
         self, readings: pd.DataFrame, state: State | None = None
     ) -> tuple[pd.DataFrame, State]:
@@ -88,22 +101,16 @@ class Monitor:
         Pass the returned state with the next readings. Rows that it has seen are skipped.
         """
         last, fit, alarm, run = state or State()
-        inputs = self.features.of(readings[readings.index > last] if last else readings)
-        if last:  # this row tells which pass the state belongs to
-            inputs = inputs.reindex(inputs.index.insert(0, last))
         parts = [pd.DataFrame({"score": [], "threshold": []}, index=readings.index[:0])]
-        for term, rows in self.periods(inputs):
-            resumed = fit is not None and rows.index[0] == last
-            rows = rows.iloc[1:] if resumed else rows
-            values, fit = (fit if fit and resumed else term.fit).score(rows)
+        for before, rows in self.passes(readings, state):
+            values, fit = before.score(rows)
             columns = {"score": values, "threshold": fit.threshold(self.alarming)}
             parts.append(pd.DataFrame(columns, rows.index))
         scores = pd.concat(parts).dropna()
         above = (scores["score"] > scores["threshold"]).to_numpy()
         flags, alarm, run = latch(above, self.alarming.persistence, alarm, run)
-        return scores.assign(alarm=flags), State(
-            max(inputs.index[-1:], default=None), fit, alarm, run
-        )
+        last = max([*readings.index[-1:], *filter(None, [last])], default=None)
+        return scores.assign(alarm=flags), State(last, fit, alarm, run)
 
     def require_scores(self, readings: pd.DataFrame, scores: pd.DataFrame) -> None:
         """Refuse a log in which none of the rows after the first training could be scored."""

@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
 
     ratios: np.ndarray  # its deviation as a multiple of its limit
     expected: np.ndarray
+    stuck: np.ndarray  # whether it has stood still for too long
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ class Residual:
         ratios[:, sensors] = np.max([by_level, by_relation, by_standstill], axis=0)
         off = np.where(by_level > by_relation.clip(1), level, gap)
         expected[:, sensors] -= off * self.scale[sensors]
-        return Verdict(ratios, expected), replace(
+        stuck = np.zeros(X.shape, bool)
+        stuck[:, sensors] = by_standstill > 1
+        return Verdict(ratios, expected, stuck), replace(
             self,
             drift=drift,
             last_inputs=inputs[-seen:],

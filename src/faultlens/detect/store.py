@@ -17,20 +17,32 @@ _FIT_ARRAYS = ("offset", "divisor", "typical", "quantiles")
 _NAMES = {kind: name for name, kind in DETECTORS.items()}
 
 
+def fit_arrays(fit: Fit, prefix: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
+    """A fit as plain data and as arrays, whose names start with `prefix`."""
+    arrays = {f"{prefix}{name}": getattr(fit, name) for name in _FIT_ARRAYS}
+    arrays |= {f"{prefix}detector.{name}": array for name, array in vars(fit.detector).items()}
+    return {"detector": _NAMES[type(fit.detector)], "columns": fit.columns}, arrays
+
+
+def fit_from(entry: Mapping[str, Any], arrays: Mapping[str, Any], prefix: str = "") -> Fit:
+    """The inverse of `fit_arrays`."""
+    kind = DETECTORS[entry["detector"]]
+    detector = kind(**{f.name: arrays[f"{prefix}detector.{f.name}"] for f in fields(kind)})
+    return Fit(entry["columns"], detector, *(arrays[f"{prefix}{name}"] for name in _FIT_ARRAYS))
+
+
 def save(monitor: Monitor, folder: Path) -> None:
     arrays: dict[str, Any] = {}
+    terms = []
     for number, term in enumerate(monitor.terms):
-        arrays |= {f"{number}.{name}": getattr(term.fit, name) for name in _FIT_ARRAYS}
-        arrays |= {f"{number}.detector.{k}": v for k, v in vars(term.fit.detector).items()}
+        entry, own = fit_arrays(term.fit, f"{number}.")
+        terms.append({key: value for key, value in vars(term).items() if key != "fit"} | entry)
+        arrays |= own
     description = {
         "reading": monitor.reading,
         "features": asdict(monitor.features),
         "alarming": monitor.alarming.model_dump(mode="json"),
-        "terms": [
-            {key: value for key, value in vars(term).items() if key != "fit"}
-            | {"detector": _NAMES[type(term.fit.detector)], "columns": term.fit.columns}
-            for term in monitor.terms
-        ],
+        "terms": terms,
     }
     write_model(folder, "monitor", description, arrays)
 
@@ -46,9 +58,7 @@ def _monitor(description: dict[str, Any], arrays: Mapping[str, Any]) -> Monitor:
 
 
 def _term(entry: dict[str, Any], arrays: Mapping[str, Any], number: int) -> Term:
-    kind = DETECTORS[entry["detector"]]
-    detector = kind(**{f.name: arrays[f"{number}.detector.{f.name}"] for f in fields(kind)})
-    fit = Fit(entry["columns"], detector, *(arrays[f"{number}.{name}"] for name in _FIT_ARRAYS))
+    fit = fit_from(entry, arrays, f"{number}.")
     start = pd.Timestamp(entry["start"]) if entry["start"] else None
     span = pd.Timestamp(entry["trained_from"]), pd.Timestamp(entry["trained_to"])
     return Term(fit, start, *span, entry["rows"], entry["digest"])

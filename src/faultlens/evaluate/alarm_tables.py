@@ -8,7 +8,7 @@ from faultlens.evaluate.run import Run, Runs
 from faultlens.explain.patterns import recurring_patterns
 
 ALARM_COLUMNS = ["asset", "id", "start", "end", "peak", "pattern", "sensors"]
-SENSOR_COLUMNS = ["asset", "id", "sensor", "share", "observed", "expected"]
+SENSOR_COLUMNS = ["asset", "id", "sensor", "share", "observed", "expected", "kind"]
 
 
 def alarm_tables(

@@ -193,7 +193,7 @@ def _instances(
     if alarm.all() or not alarm.any():
         return {}
     times = {"anomalous": rng.choice(alarm.index[alarm]), "normal": rng.choice(alarm.index[~alarm])}
-    contributions, _, base = run.explained_at(pd.DatetimeIndex(sorted(times.values())))
+    contributions, _, base, _ = run.explained_at(pd.DatetimeIndex(sorted(times.values())))
     table = pd.DataFrame(
         {name: run.inputs.loc[time] for name, time in times.items()}
         | {f"{name}_contribution": contributions.loc[time] for name, time in times.items()}

@@ -76,7 +76,7 @@ def describe_model(study: Study, runs: Runs, settings: Detection) -> None:
 
     residual, bases = 0.0, []
     for run in runs.values():
-        contributions, _, base = run.explained
+        contributions, _, base, _ = run.explained
         left = run.scores["score"][base.index] - base - contributions.sum(axis=1)
         residual = max(residual, left.abs().to_numpy().max(initial=0))
         bases.append(base)

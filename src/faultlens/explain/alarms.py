@@ -18,6 +18,7 @@ class Explanation(NamedTuple):
     contributions: pd.DataFrame
     expected: pd.DataFrame  # what each input would read if nothing were wrong
     base: pd.Series
+    stuck: pd.DataFrame  # whether each input has stood still for too long
 
 
 def number_alarms(scores: pd.DataFrame, step: pd.Timedelta) -> pd.Series:
@@ -39,7 +40,8 @@ def alarm_sensors(
 ) -> pd.DataFrame:
     """The sensors that each alarm names, most responsible first.
 
-    `observed` and `expected` are read where the sensor contributed most.
+    `observed` and `expected` are read where the sensor contributed most. Its `kind` is "level",
+    or "scatter" if it is about as often too high as too low, or "stuck".
     """
     contributions = explanation.contributions.loc[ids.index, sensors]
     by_alarm = contributions.reset_index(drop=True).groupby(ids.to_numpy())
@@ -52,12 +54,23 @@ def alarm_sensors(
     alarm, rank = np.nonzero(weights)
     column = order[alarm, rank]
     row = by_alarm.idxmax().to_numpy(int)[alarm, column]
+    observed, expected, stuck = (
+        frame.loc[ids.index, sensors] for frame in (inputs, explanation.expected, explanation.stuck)
+    )
+    blame = contributions.clip(lower=0)
+    lean = (blame * np.sign(observed - expected)).groupby(ids).sum().abs()
+    kinds = np.select(
+        [stuck.groupby(ids).mean() > 1 / 3, lean < blame.groupby(ids).sum() / 2],
+        ["stuck", "scatter"],
+        "level",
+    )
     return pd.DataFrame(
         {
             "id": totals.index[alarm],
             "sensor": np.array(sensors, dtype=str)[column],
             "share": weights[alarm, rank] / weights.sum(axis=1)[alarm],
-            "observed": inputs.loc[ids.index, sensors].to_numpy()[row, column],
-            "expected": explanation.expected.loc[ids.index, sensors].to_numpy()[row, column],
+            "observed": observed.to_numpy()[row, column],
+            "expected": expected.to_numpy()[row, column],
+            "kind": kinds[alarm, column],
         }
     )

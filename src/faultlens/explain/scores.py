@@ -6,7 +6,7 @@ import pandas as pd
 from faultlens.detect.fit import Fit
 from faultlens.detect.forest import Forest
 from faultlens.detect.mahalanobis import Mahalanobis
-from faultlens.detect.monitor import Monitor
+from faultlens.detect.monitor import Monitor, State
 from faultlens.detect.residual import Residual
 from faultlens.detect.svm import Svm
 from faultlens.explain.alarms import Explanation
@@ -16,40 +16,49 @@ from faultlens.explain.rbf import rbf_shap
 
 
 def explain_scores(
-    monitor: Monitor, readings: pd.DataFrame, times: pd.DatetimeIndex
+    monitor: Monitor, readings: pd.DataFrame, times: pd.DatetimeIndex, state: State | None = None
 ) -> Explanation:
-    """Explain the scores at `times`. An input that a fit left out contributes nothing."""
-    inputs = monitor.features.of(readings)
-    contributions = pd.DataFrame(0.0, times, inputs.columns)
-    expected = pd.DataFrame(np.nan, times, inputs.columns)
-    base = pd.Series(0.0, times)
-    for term, rows in monitor.periods(inputs):
+    """Explain the scores that `monitor.score(readings, state)` gives at `times`.
+
+    An input that a fit left out contributes nothing.
+    """
+    inputs = pd.Index(monitor.features.sources)
+    shape = len(times), len(inputs)
+    contributions, expected = np.zeros(shape), np.full(shape, np.nan)
+    base, stuck = np.zeros(len(times)), np.zeros(shape, bool)
+    for fit, rows in monitor.passes(readings, state):
         wanted = rows.index.isin(times)
         if wanted.any():
-            at, columns = rows.index[wanted], term.fit.columns
-            contributions.loc[at, columns], expected.loc[at, columns], base[at] = _explain(
-                term.fit, term.fit.inputs(rows), wanted
+            at = times.get_indexer(rows.index[wanted])
+            cells = np.ix_(at, inputs.get_indexer(fit.columns))
+            contributions[cells], expected[cells], base[at], stuck[cells] = _explain(
+                fit, fit.inputs(rows), wanted
             )
-    return Explanation(contributions, expected, base)
+    return Explanation(
+        pd.DataFrame(contributions, times, inputs),
+        pd.DataFrame(expected, times, inputs),
+        pd.Series(base, times),
+        pd.DataFrame(stuck, times, inputs),
+    )
 
 
 def _explain(
     fit: Fit, X: np.ndarray, wanted: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | float]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | float, np.ndarray | bool]:
     detector = fit.detector
     if isinstance(detector, Residual):
-        ratios, expected = (part[wanted] for part in detector.judge(X)[0])
-        return _by_excess(ratios), expected, 0.0
+        ratios, expected, stuck = (part[wanted] for part in detector.judge(X)[0])
+        return _by_excess(ratios), expected, 0.0, stuck
     X = X[wanted]
     typical = np.broadcast_to(fit.typical, X.shape)
     if isinstance(detector, Forest):
         path = forest_shap(detector, X)
-        return -path.values, typical, detector.normalizer - path.base_values
+        return -path.values, typical, detector.normalizer - path.base_values, False
     if isinstance(detector, Svm):
         decision = rbf_shap(detector, X, detector.background)
-        return -decision.values, typical, -decision.base_values
+        return -decision.values, typical, -decision.base_values, False
     assert isinstance(detector, Mahalanobis)
-    return mahalanobis_shap(detector, X).values, typical, 0.0
+    return mahalanobis_shap(detector, X).values, typical, 0.0, False
 
 
 def _by_excess(ratios: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ class Loader:
 
 
 def _explanation(folder: Path) -> Explanation:
-    contributions, expected, base = (
+    contributions, expected, base, stuck = (
         read_by_time(folder / f"{name}.parquet") for name in Explanation._fields
     )
-    return Explanation(contributions, expected, base["base"])
+    return Explanation(contributions, expected, base["base"], stuck)
