@@ -14,7 +14,7 @@ FORMAT_1 = Path(__file__).with_name("format1")
 
 
 def assert_as_stored(found, name, columns):
-    stored = pd.read_csv(FORMAT_1 / f"{name}.csv")
+    stored = pd.read_csv(FORMAT_1 / f"{name}.csv").fillna({"evidence": ""})
     assert_frame_equal(found[columns], stored[columns], check_dtype=False, rtol=1e-5, atol=1e-9)
 
 
