@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/captions.smk"
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/detection.smk"
 include: "workflow/rules/compound.smk"

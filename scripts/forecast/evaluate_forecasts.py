@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultlens.config.forecast import Forecast
+from faultlens.config.forecast import Comparing, Fitting, Forecast
 from faultlens.config.variants import MAIN, variants
 from faultlens.evaluate.forecast import evaluate
 from faultlens.jobs.files import stacked, write_csv, write_json
@@ -19,8 +19,9 @@ loader = Loader(given.readings, given.events)
 
 results = []
 for name, variant in variants(analysis, settings["seed"]).items():
-    stages = [of_variant(given[stage], name) for stage in ("fitted", "compared", "issued")]
-    results.append((variant, loader.runs(*stages)))
+    fitted = of_variant(given.fitted, variant.through(Fitting))
+    compared = of_variant(given.compared, variant.through(Comparing))
+    results.append((variant, loader.runs(fitted, compared, of_variant(given.issued, name))))
 published = {Path(path).stem: pd.read_csv(path) for path in given.published}
 study, alarms, sensors = evaluate(results, injected.get("scenarios"), published)
 

@@ -1,4 +1,6 @@
+import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +10,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from faultlens.errors import InputError
 from faultlens.jobs.plan import Plan
+from faultlens.jobs.resources import Needs
 
 # Not the `configfile` directive, which would merge the demo's datasets into a user's.
 try:
@@ -18,12 +21,22 @@ try:
     )
 except InputError as error:
     raise WorkflowError(str(error)) from None
+needs = Needs(plan)
 
-# Snakemake holds BLAS and OpenMP to a job's threads, but does not know of numba and polars.
-shell.prefix(
-    "set -euo pipefail; "
-    "export NUMBA_NUM_THREADS=$OMP_NUM_THREADS POLARS_MAX_THREADS=$OMP_NUM_THREADS; "
-)
+# Snakemake puts a job's threads into OMP_NUM_THREADS. They go to numba and polars instead of BLAS
+# and OpenMP, whose sums come out differently on another thread count.
+exports = [f"{name}=$OMP_NUM_THREADS" for name in ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS")]
+exports += [f"{name}_NUM_THREADS=1" for name in ("OMP", "OPENBLAS", "GOTO", "MKL", "NUMEXPR")]
+exports += ["VECLIB_MAXIMUM_THREADS=1", "ARROW_IO_THREADS=1"]
+if (ROOT / "src").is_dir():  # or another installed copy of the library would shadow the checkout's
+    exports += [f"PYTHONPATH={shlex.quote(str(ROOT / 'src'))}" + "${PYTHONPATH:+:$PYTHONPATH}"]
+prefix = f"set -euo pipefail; export {' '.join(exports)}; "
+shell.prefix("{prefix}")
+
+# Snakemake does not quote its own interpreter, so one in a path with spaces goes by its bare name.
+if shlex.quote(sys.executable) != sys.executable:
+    folder, sys.executable = os.path.split(sys.executable)
+    os.environ.update(PATH=os.pathsep.join([folder, *os.get_exec_path()]))
 
 # The public files. Each file of rules adds its own.
 TARGETS = []

@@ -15,6 +15,9 @@ rule simulate_pump:
         dataset=one_of(compound.simulated),
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=0.2, raw=True),
+        runtime=needs.scaled(10, per_mb=0.01, raw=True),
     params:
         settings=plan.simulation,
         code=plan.code("compound/simulate_pump"),
@@ -32,8 +35,12 @@ checkpoint read_sheet:
         "results/logs/datasets/{dataset}/read_sheet.log",
     wildcard_constraints:
         dataset=one_of(plan.sheets),
+    localrule: True
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=600,
+        runtime=5,
     params:
         settings=compound.sheet,
         code=plan.code("compound/read_sheet"),
@@ -53,6 +60,9 @@ rule check_recordings:
         dataset=one_of(plan.sheets),
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=2, raw=True, most=8000),
+        runtime=needs.scaled(10, per_mb=0.02, raw=True),
     params:
         settings=compound.reading,
         files=lambda wildcards: compound.recordings_hash(wildcards, listing(wildcards)),
@@ -65,13 +75,16 @@ rule plot_recordings:
     input:
         quality=rules.check_recordings.output.quality,
     output:
-        figures=directory("results/datasets/{dataset}/figures"),
+        figures=reported_folder("results/datasets/{dataset}/figures", "png"),
     log:
         "results/logs/datasets/{dataset}/plot_recordings.log",
     wildcard_constraints:
         dataset=one_of(plan.sheets),
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(800, per_mb=20),
+        runtime=needs.scaled(10, per_mb=0.1),
     params:
         code=plan.code("compound/plot_recordings"),
     script:
@@ -89,6 +102,9 @@ rule cut_recordings:
         dataset=one_of(plan.sheets),
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=2, raw=True, most=8000),
+        runtime=needs.scaled(10, per_mb=0.05, raw=True),
     params:
         settings=compound.cutting,
         code=plan.code("compound/cut_recordings"),
@@ -107,6 +123,10 @@ rule fit_compound:
         analysis=one_of(COMPOUND),
     conda:
         "../../envs/compound.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=8),
+        runtime=needs.scaled(30, per_mb=0.2),
+        gpu=needs.gpus("inputs"),
     params:
         settings=compound.learning,
         code=plan.code("compound/fit_compound"),
@@ -125,6 +145,10 @@ rule validate_compound:
         analysis=one_of(COMPOUND),
     conda:
         "../../envs/compound.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=8),
+        runtime=needs.scaled(60, per_mb=1),
+        gpu=needs.gpus("inputs"),
     params:
         settings=compound.validation,
         code=plan.code("compound/validate_compound"),
@@ -142,7 +166,7 @@ rule evaluate_compound:
     output:
         predictions="results/analyses/{analysis}/predictions.parquet",
         metrics="results/analyses/{analysis}/metrics.json",
-        tables=directory("results/analyses/{analysis}/tables"),
+        tables=reported_folder("results/analyses/{analysis}/tables", "csv"),
         study=directory("results/work/analyses/{analysis}/study"),
     log:
         "results/logs/analyses/{analysis}/evaluate_compound.log",
@@ -150,6 +174,9 @@ rule evaluate_compound:
         analysis=one_of(COMPOUND),
     conda:
         "../../envs/compound.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=4),
+        runtime=needs.scaled(20, per_mb=0.1),
     params:
         settings=plan.evaluation,
         code=plan.code("compound/evaluate_compound"),
@@ -161,13 +188,16 @@ rule plot_compound:
     input:
         study=rules.evaluate_compound.output.study,
     output:
-        figures=directory("results/analyses/{analysis}/figures"),
+        figures=reported_folder("results/analyses/{analysis}/figures", "png"),
     log:
         "results/logs/analyses/{analysis}/plot_compound.log",
     wildcard_constraints:
         analysis=one_of(COMPOUND),
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=10),
+        runtime=needs.scaled(10, per_mb=0.1),
     params:
         code=plan.code("compound/plot_compound"),
     script:

@@ -5,7 +5,10 @@ rule simulate_logs:
         "results/logs/datasets/{dataset}/simulate_logs.log",
     conda:
         "../../envs/logs.yaml"
-    threads: 2
+    threads: needs.threads(4, raw=True)
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=0.5, raw=True, most=8000),
+        runtime=needs.scaled(10, per_mb=0.01, raw=True),
     params:
         settings=plan.simulation,
         code=plan.code("datasets/simulate_logs"),
@@ -21,6 +24,9 @@ rule download_dataset:
     localrule: True
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=500,
+        runtime=120,
     params:
         mirror=plan.mirror,
         code=plan.code("datasets/download_dataset"),
@@ -37,7 +43,10 @@ rule ingest_logs:
         "results/logs/datasets/{dataset}/{shard}/ingest_logs.log",
     conda:
         "../../envs/logs.yaml"
-    threads: 2
+    threads: needs.threads(4, raw=True)
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=4, raw=True, most=16000),
+        runtime=needs.scaled(10, per_mb=0.02, raw=True),
     params:
         settings=plan.ingestion,
         siblings=plan.siblings,
@@ -55,6 +64,9 @@ rule inject_faults:
         "results/logs/datasets/{dataset}/{shard}/inject_faults.log",
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(800, per_mb=10),
+        runtime=needs.scaled(10, per_mb=0.01),
     params:
         settings=plan.injection,
         code=plan.code("datasets/inject_faults"),
@@ -76,6 +88,9 @@ rule gather_dataset:
         dataset=one_of(plan.logs),
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(800, per_mb=8),
+        runtime=needs.scaled(10, per_mb=0.01),
     params:
         settings=plan.truth,
         code=plan.code("datasets/gather_dataset"),

@@ -15,6 +15,9 @@ rule fit_detector:
         analysis=one_of(DETECTION),
     conda:
         "../../envs/models.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=15),
+        runtime=needs.scaled(30, per_mb=1),
     params:
         settings=plan.settings(Training, fitting=True),
         code=plan.code("detection/fit_detector"),
@@ -25,7 +28,7 @@ rule fit_detector:
 rule score_readings:
     input:
         readings=plan.readings,
-        fitted=rules.fit_detector.output.fitted,
+        fitted=plan.shared("fitted", Training),
     output:
         scored=directory("results/work/analyses/{analysis}/{variant}/{shard}/scored"),
     log:
@@ -34,6 +37,9 @@ rule score_readings:
         analysis=one_of(DETECTION),
     conda:
         "../../envs/models.yaml"
+    resources:
+        mem_mb=needs.scaled(800, per_mb=15),
+        runtime=needs.scaled(15, per_mb=0.3),
     params:
         settings=plan.settings(Alarming),
         code=plan.code("detection/score_readings"),
@@ -53,7 +59,10 @@ rule explain_scores:
         analysis=one_of(DETECTION),
     conda:
         "../../envs/models.yaml"
-    threads: 2
+    threads: needs.threads(8)
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=20),
+        runtime=needs.scaled(20, per_mb=1),
     params:
         settings=plan.settings(Explaining),
         code=plan.code("detection/explain_scores"),
@@ -75,6 +84,9 @@ rule gather_results:
         analysis=one_of(DETECTION),
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(800, per_mb=8),
+        runtime=needs.scaled(10, per_mb=0.01),
     params:
         code=plan.code("detection/gather_results"),
     script:
@@ -92,10 +104,10 @@ rule evaluate_results:
         ),
         published=plan.published,
     output:
-        alarms="results/analyses/{analysis}/alarms.csv",
+        alarms=reported("results/analyses/{analysis}/alarms.csv"),
         alarm_sensors="results/analyses/{analysis}/alarm_sensors.csv",
         metrics="results/analyses/{analysis}/metrics.json",
-        tables=directory("results/analyses/{analysis}/tables"),
+        tables=reported_folder("results/analyses/{analysis}/tables", "csv"),
         study=directory("results/work/analyses/{analysis}/study"),
     log:
         "results/logs/analyses/{analysis}/evaluate_results.log",
@@ -103,6 +115,9 @@ rule evaluate_results:
         analysis=one_of(DETECTION),
     conda:
         "../../envs/models.yaml"
+    resources:
+        mem_mb=needs.scaled(1200, per_mb=12),
+        runtime=needs.scaled(20, per_mb=0.2),
     params:
         settings=plan.evaluation,
         code=plan.code("detection/evaluate_results"),
@@ -114,13 +129,16 @@ rule plot_detection:
     input:
         study=rules.evaluate_results.output.study,
     output:
-        figures=directory("results/analyses/{analysis}/figures"),
+        figures=reported_folder("results/analyses/{analysis}/figures", "png"),
     log:
         "results/logs/analyses/{analysis}/plot_detection.log",
     wildcard_constraints:
         analysis=one_of(DETECTION),
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(1200, per_mb=10),
+        runtime=needs.scaled(10, per_mb=0.1),
     params:
         code=plan.code("detection/plot_detection"),
     script:

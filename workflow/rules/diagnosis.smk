@@ -18,6 +18,9 @@ rule read_table:
         dataset=one_of(diagnosis.tables),
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=10, raw=True),
+        runtime=needs.scaled(10, per_mb=0.02, raw=True),
     params:
         settings=diagnosis.table,
         code=plan.code("diagnosis/read_table"),
@@ -36,6 +39,9 @@ rule label_samples:
         analysis=one_of(DIAGNOSES),
     conda:
         "../../envs/classifiers.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=10),
+        runtime=needs.scaled(15, per_mb=0.1),
     params:
         settings=diagnosis.labelling,
         code=plan.code("diagnosis/label_samples"),
@@ -54,6 +60,10 @@ rule validate_classifier:
         analysis=one_of(DIAGNOSES),
     conda:
         "../../envs/classifiers.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=15),
+        runtime=needs.scaled(60, per_mb=2),
+        gpu=needs.gpus("model"),
     params:
         settings=diagnosis.settings(Classifying, Validating),
         code=plan.code("diagnosis/validate_classifier"),
@@ -73,6 +83,10 @@ rule fit_classifier:
         analysis=one_of(DIAGNOSES),
     conda:
         "../../envs/classifiers.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=15),
+        runtime=needs.scaled(60, per_mb=1),
+        gpu=needs.gpus("model"),
     params:
         settings=diagnosis.settings(Classifying),
         code=plan.code("diagnosis/fit_classifier"),
@@ -92,6 +106,9 @@ rule explain_diagnoses:
         analysis=one_of(DIAGNOSES),
     conda:
         "../../envs/classifiers.yaml"
+    resources:
+        mem_mb=needs.scaled(2000, per_mb=15),
+        runtime=needs.scaled(60, per_mb=0.5),
     params:
         settings=diagnosis.explaining,
         code=plan.code("diagnosis/explain_diagnoses"),
@@ -111,7 +128,7 @@ rule evaluate_diagnosis:
         predictions="results/analyses/{analysis}/predictions.parquet",
         importance="results/analyses/{analysis}/importance.csv",
         metrics="results/analyses/{analysis}/metrics.json",
-        tables=directory("results/analyses/{analysis}/tables"),
+        tables=reported_folder("results/analyses/{analysis}/tables", "csv"),
         study=directory("results/work/analyses/{analysis}/study"),
     log:
         "results/logs/analyses/{analysis}/evaluate_diagnosis.log",
@@ -119,6 +136,9 @@ rule evaluate_diagnosis:
         analysis=one_of(DIAGNOSES),
     conda:
         "../../envs/classifiers.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=8),
+        runtime=needs.scaled(20, per_mb=0.1),
     params:
         settings=plan.evaluation,
         code=plan.code("diagnosis/evaluate_diagnosis"),
@@ -130,13 +150,16 @@ rule plot_diagnosis:
     input:
         study=rules.evaluate_diagnosis.output.study,
     output:
-        figures=directory("results/analyses/{analysis}/figures"),
+        figures=reported_folder("results/analyses/{analysis}/figures", "png"),
     log:
         "results/logs/analyses/{analysis}/plot_diagnosis.log",
     wildcard_constraints:
         analysis=one_of(DIAGNOSES),
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=10),
+        runtime=needs.scaled(10, per_mb=0.1),
     params:
         code=plan.code("diagnosis/plot_diagnosis"),
     script:

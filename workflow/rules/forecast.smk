@@ -14,6 +14,10 @@ rule fit_forecaster:
         analysis=one_of(FORECASTS),
     conda:
         "../../envs/forecast.yaml"
+    resources:
+        mem_mb=needs.scaled(2000, per_mb=25),
+        runtime=needs.scaled(120, per_mb=1),
+        gpu=needs.gpus("network"),
     params:
         settings=plan.settings(forecast.Fitting, fitting=True),
         code=plan.code("forecast/fit_forecaster"),
@@ -24,7 +28,7 @@ rule fit_forecaster:
 rule fit_baselines:
     input:
         readings=plan.readings,
-        fitted=rules.fit_forecaster.output.fitted,
+        fitted=plan.shared("fitted", forecast.Fitting),
     output:
         compared=directory("results/work/analyses/{analysis}/{variant}/{shard}/compared"),
     log:
@@ -33,6 +37,10 @@ rule fit_baselines:
         analysis=one_of(FORECASTS),
     conda:
         "../../envs/forecast.yaml"
+    resources:
+        mem_mb=needs.scaled(2000, per_mb=25),
+        runtime=needs.scaled(120, per_mb=1),
+        gpu=needs.gpus("baselines"),
     params:
         settings=plan.settings(forecast.Fitting, fitting=True),
         comparing=plan.settings(forecast.Comparing),
@@ -44,7 +52,7 @@ rule fit_baselines:
 rule issue_forecasts:
     input:
         readings=plan.readings,
-        fitted=rules.fit_forecaster.output.fitted,
+        fitted=plan.shared("fitted", forecast.Fitting),
     output:
         issued=directory("results/work/analyses/{analysis}/{variant}/{shard}/issued"),
     log:
@@ -53,6 +61,9 @@ rule issue_forecasts:
         analysis=one_of(FORECASTS),
     conda:
         "../../envs/forecast.yaml"
+    resources:
+        mem_mb=needs.scaled(1500, per_mb=15),
+        runtime=needs.scaled(30, per_mb=0.5),
     params:
         settings=plan.settings(forecast.Alarming),
         masking=plan.settings(forecast.Masking),
@@ -65,17 +76,17 @@ rule evaluate_forecasts:
     input:
         readings=plan.readings,
         events=plan.events,
-        fitted=plan.stage("fitted", lambda variant: True),
-        compared=plan.stage("compared", lambda variant: True),
+        fitted=plan.stage("fitted", lambda variant: True, forecast.Fitting),
+        compared=plan.stage("compared", lambda variant: True, forecast.Comparing),
         issued=plan.stage("issued", lambda variant: True),
         published=plan.published,
     output:
         predictions="results/analyses/{analysis}/predictions.parquet",
-        alarms="results/analyses/{analysis}/alarms.csv",
+        alarms=reported("results/analyses/{analysis}/alarms.csv"),
         alarm_sensors="results/analyses/{analysis}/alarm_sensors.csv",
         metrics="results/analyses/{analysis}/metrics.json",
         model=directory("results/analyses/{analysis}/model"),
-        tables=directory("results/analyses/{analysis}/tables"),
+        tables=reported_folder("results/analyses/{analysis}/tables", "csv"),
         study=directory("results/work/analyses/{analysis}/study"),
     log:
         "results/logs/analyses/{analysis}/evaluate_forecasts.log",
@@ -83,6 +94,9 @@ rule evaluate_forecasts:
         analysis=one_of(FORECASTS),
     conda:
         "../../envs/models.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=10),
+        runtime=needs.scaled(15, per_mb=0.1),
     params:
         settings=plan.evaluation,
         injection=plan.injection,
@@ -95,13 +109,16 @@ rule plot_forecasts:
     input:
         study=rules.evaluate_forecasts.output.study,
     output:
-        figures=directory("results/analyses/{analysis}/figures"),
+        figures=reported_folder("results/analyses/{analysis}/figures", "png"),
     log:
         "results/logs/analyses/{analysis}/plot_forecasts.log",
     wildcard_constraints:
         analysis=one_of(FORECASTS),
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=10),
+        runtime=needs.scaled(10, per_mb=0.1),
     params:
         code=plan.code("forecast/plot_forecasts"),
     script:
@@ -113,11 +130,15 @@ rule collect_forecasts:
     input:
         studies=expand(rules.evaluate_forecasts.output.study, analysis=FORECASTS),
     output:
-        tables=directory("results/studies/forecast"),
+        tables=reported_folder("results/studies/forecast", "csv"),
     log:
         "results/logs/collect_forecasts.log",
+    localrule: True
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=needs.scaled(600, per_mb=2),
+        runtime=needs.scaled(5, per_mb=0.01),
     params:
         code=plan.code("forecast/collect_forecasts"),
     script:

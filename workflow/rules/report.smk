@@ -2,11 +2,14 @@ rule plot_quality:
     input:
         quality=rules.gather_dataset.output.quality,
     output:
-        figures=directory("results/datasets/{dataset}/figures"),
+        figures=reported_folder("results/datasets/{dataset}/figures", "png"),
     log:
         "results/logs/datasets/{dataset}/plot_quality.log",
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(800, per_mb=20),
+        runtime=needs.scaled(10, per_mb=0.1),
     params:
         code=plan.code("report/plot_quality"),
     script:
@@ -20,12 +23,15 @@ rule render_report:
         studies=expand("results/work/analyses/{analysis}/study", analysis=plan.config.analyses),
         figures=expand("results/analyses/{analysis}/figures", analysis=plan.config.analyses),
     output:
-        page="results/report.html",
+        page=report("results/report.html", "../report/page.rst", category="Overview"),
         problems="results/work/problems.txt",
     log:
         "results/logs/render_report.log",
     conda:
         "../../envs/report.yaml"
+    resources:
+        mem_mb=needs.scaled(1000, per_mb=8),
+        runtime=needs.scaled(10, per_mb=0.05),
     params:
         settings=plan.contents,
         code=plan.code("report/render_report"),
@@ -45,5 +51,8 @@ rule check_assets:
     localrule: True
     conda:
         "../../envs/logs.yaml"
+    resources:
+        mem_mb=100,
+        runtime=1,
     shell:
         "tee {log} <{input.problems} >&2; test ! -s {input.problems}"

@@ -6,7 +6,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import SafeConstructor
@@ -50,6 +57,10 @@ class Config(Settings):
     """Seeds the simulators, fault injection and the detectors."""
     mirror: str | None = None
     """A folder with local copies of the public datasets, used instead of downloading."""
+    gpus: NonNegativeInt = 0
+    """The GPUs to request of a cluster for each job that trains a network."""
+    cache_gb: NonNegativeFloat = 5
+    """The size to which a run cuts back `results/cache`, by removing what was used longest ago."""
     datasets: Annotated[dict[Name, Dataset], Field(min_length=1)]
     """The datasets by name."""
     analyses: dict[Name, Analysis] = {}

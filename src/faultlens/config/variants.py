@@ -20,6 +20,11 @@ class Variant(Generic[Kind]):
     seed: int
     settings: Kind
     swept: dict[str, Any] | None  # its point of the sweep; None for a comparison of the paper
+    stages: tuple[str, ...] = ()  # its name as far as each of the settings' STAGES
+
+    def through(self, stage: type[Settings]) -> str:
+        """The name of the job that it shares with the variants that differ only after `stage`."""
+        return self.stages[self.settings.STAGES.index(stage)]
 
 
 def section(settings: Settings, part: type[Settings]) -> dict[str, Any]:
@@ -42,8 +47,14 @@ def variants(analysis: Kind, default_seed: int) -> dict[str, Variant[Kind]]:
         *((seeds[0], first.varied(changes), None) for changes in first.comparisons()),
     ]
     found: dict[str, Variant[Kind]] = {}
+    main = _keys(seeds[0], first)
     for seed, settings, swept in runs:
         # Naming by content keeps a variant's files valid when others are added or removed.
-        key = digest([seed, *(section(settings, stage) for stage in settings.STAGES)])
-        found.setdefault(key, Variant(key if found else MAIN, seed, settings, swept))
-    return {variant.name: variant for variant in found.values()}
+        names = tuple(MAIN if key in main else key for key in _keys(seed, settings))
+        found.setdefault(names[-1], Variant(names[-1], seed, settings, swept, names))
+    return found
+
+
+def _keys(seed: int, settings: BaseAnalysis) -> list[str]:
+    sections = [section(settings, stage) for stage in settings.STAGES]
+    return [digest([seed, *sections[: last + 1]]) for last in range(len(sections))]

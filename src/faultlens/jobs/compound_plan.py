@@ -1,6 +1,5 @@
 """The inputs and settings of the rules for recordings and for the kind `compound`."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from faultlens.config.reading import Reading
 from faultlens.config.recordings import SHEET
 from faultlens.config.variants import MAIN, Variant, digest, section
 from faultlens.jobs.fingerprint import files_hash
-from faultlens.jobs.plan import WORK, Plan, as_param
+from faultlens.jobs.plan import WORK, Plan, as_param, recordings
 
 ALL = "all"
 
@@ -44,8 +43,7 @@ class CompoundPlan:
         """Changes when one of a user's recordings appears, goes or is replaced."""
         if not self.plan.sheets[wildcards.dataset]:
             return ""
-        paths = (Path(entry["path"]) for entry in json.loads(Path(listing).read_bytes())["entries"])
-        return files_hash(path for path in paths if path.is_file())
+        return files_hash(recordings(Path(listing)))
 
     def cutting(self, wildcards: Any) -> str:
         variants = (v for name in self.plan.named("compound") for v in self._variants(name))
@@ -54,7 +52,7 @@ class CompoundPlan:
 
     def segments(self, wildcards: Any) -> str:
         """Analyses and variants that cut a dataset alike share the result."""
-        return self._segments(self._variant(wildcards))
+        return self._segments(self.plan.variant(wildcards))
 
     def all_segments(self, wildcards: Any) -> list[str]:
         return [self._segments(variant) for variant in self._variants(wildcards.analysis)]
@@ -63,11 +61,11 @@ class CompoundPlan:
         return f"{WORK}/datasets/{self.plan.dataset_of(wildcards)}/catalogue.json"
 
     def learning(self, wildcards: Any) -> str:
-        variant = self._variant(wildcards)
+        variant = self.plan.variant(wildcards)
         return as_param(learning=section(variant.settings, Learning), seed=variant.seed)
 
     def validation(self, wildcards: Any) -> str:
-        variant = self._variant(wildcards)
+        variant = self.plan.variant(wildcards)
         settings = variant.settings
         return as_param(
             learning=section(settings, Learning),
@@ -86,9 +84,6 @@ class CompoundPlan:
 
     def _variants(self, analysis: str) -> Iterator[Variant[Any]]:
         return iter(self.plan.variants[analysis].values())
-
-    def _variant(self, wildcards: Any) -> Variant[Any]:
-        return self.plan.variants[wildcards.analysis][wildcards.get("variant") or MAIN]
 
     def _segments(self, variant: Variant[Compound]) -> str:
         return f"{WORK}/datasets/{variant.settings.dataset}/segments/{_cut(variant.settings)}"

@@ -8,7 +8,7 @@ from faultlens.config.base import Settings
 from faultlens.config.diagnosis import TABLE4, Interpreting, Labelling
 from faultlens.config.labelled import Labelled
 from faultlens.config.reading import Reading
-from faultlens.config.variants import MAIN, Variant, digest, section
+from faultlens.config.variants import Variant, digest, section
 from faultlens.jobs.fingerprint import files_hash
 from faultlens.jobs.plan import WORK, Plan
 
@@ -19,9 +19,6 @@ class DiagnosisPlan:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.datasets = plan, plan.config.datasets
         self.tables = [name for name, dataset in self.datasets.items() if dataset.label]
-
-    def _variant(self, wildcards: Any) -> Variant[Any]:
-        return self.plan.variants[wildcards.analysis][wildcards.get("variant", MAIN)]
 
     def _reader(self, name: str) -> dict[str, Any]:
         dataset = self.datasets[name]
@@ -50,7 +47,7 @@ class DiagnosisPlan:
 
     def samples(self, wildcards: Any) -> str:
         """Variants that label alike share one job."""
-        return _samples(wildcards.analysis, self._variant(wildcards))
+        return _samples(wildcards.analysis, self.plan.variant(wildcards))
 
     def all_samples(self, wildcards: Any) -> list[str]:
         return [_samples(wildcards.analysis, v) for v in self._variants(wildcards)]
@@ -72,7 +69,7 @@ class DiagnosisPlan:
         return [_validated(wildcards.analysis, variant) for variant in self._explained(wildcards)]
 
     def explaining(self, wildcards: Any) -> str:
-        main, models = self._variant(wildcards), self._explained(wildcards)
+        main, models = self.plan.variant(wildcards), self._explained(wildcards)
         settings = {"interpreting": section(main.settings, Interpreting), "seed": main.seed}
         about = {"paper": main.settings.paper, "models": [v.settings.model for v in models]}
         return json.dumps(settings | about, sort_keys=True)
@@ -81,7 +78,7 @@ class DiagnosisPlan:
         """Some sections of a variant's settings, by their names in lower case, and its seed."""
 
         def of(wildcards: Any) -> str:
-            variant = self._variant(wildcards)
+            variant = self.plan.variant(wildcards)
             found = {part.__name__.lower(): section(variant.settings, part) for part in parts}
             return json.dumps(found | {"seed": variant.seed}, sort_keys=True)
 

@@ -9,7 +9,7 @@ from faultlens.config.base import Settings
 from faultlens.config.load import load_config
 from faultlens.config.public import SOURCES, public_files
 from faultlens.config.reading import Reading
-from faultlens.config.variants import MAIN, Variant, section, variants
+from faultlens.config.variants import MAIN, Variant, digest, section, variants
 from faultlens.errors import InputError
 from faultlens.jobs.fingerprint import code_hash, files_hash
 from faultlens.jobs.shard import folder_name
@@ -95,6 +95,17 @@ class Plan:
         has_events = dataset.simulate and dataset.simulate.has_events
         return [self._raw(name) / "events.csv"] if has_events else []
 
+    def raw_files(self, name: str) -> list[Path]:
+        """All that a dataset is read from. A sheet's recordings are known once it has been read."""
+        dataset = self.config.datasets[name]
+        if dataset.simulate or dataset.public:
+            files = self._raw(name).rglob("*")
+            return sorted(file for file in files if file.is_file() and file.name[0] != ".")
+        if name in self.sheets:
+            return [*self.sheets[name], *recordings(Path(WORK, "datasets", name, "sheet.json"))]
+        logs = (f for shard in self.shards[name].values() for own in shard.values() for f in own)
+        return [*logs, *self.event_files[name]]
+
     def raw_folder(self, wildcards: Any) -> list[str]:
         """The folder that a rule makes for this dataset. Users' own files have none."""
         name = wildcards.dataset
@@ -151,21 +162,43 @@ class Plan:
         """The analyses of some kinds."""
         return [name for name, analysis in self.config.analyses.items() if analysis.kind in kinds]
 
+    def variant(self, wildcards: Any) -> Variant[Any]:
+        """The job's variant, or the first of those that share the job."""
+        name = wildcards.get("variant") or MAIN
+        return next(v for v in self.variants[wildcards.analysis].values() if name in v.stages)
+
+    def shared(self, stage: str, part: type[Settings]) -> Callable[[Any], str]:
+        """The output of an earlier stage for this job's shard. Its last settings are `part`."""
+        return lambda wildcards: _output(
+            wildcards, self.variant(wildcards).through(part), wildcards.shard, stage
+        )
+
     def stage(
-        self, stage: str, wanted: Callable[[Variant[Any]], bool] = lambda v: v.name == MAIN
+        self,
+        stage: str,
+        wanted: Callable[[Variant[Any]], bool] = lambda v: v.name == MAIN,
+        part: type[Settings] | None = None,
     ) -> Callable[[Any], list[str]]:
-        """One stage's output for all shards: of the main variant, or of those `wanted`."""
-        return lambda wildcards: [
-            f"{WORK}/analyses/{wildcards.analysis}/{variant.name}/{shard}/{stage}"
-            for variant in filter(wanted, self.variants[wildcards.analysis].values())
-            for shard in self.shards[self.dataset_of(wildcards)]
-        ]
+        """One stage's output for all shards: of the main variant, or of those `wanted`.
+
+        If its last settings are `part`, variants that differ only in later ones share it.
+        """
+
+        def of(wildcards: Any) -> list[str]:
+            chosen = filter(wanted, self.variants[wildcards.analysis].values())
+            return [
+                _output(wildcards, name, shard, stage)
+                for name in dict.fromkeys(v.through(part) if part else v.name for v in chosen)
+                for shard in self.shards[self.dataset_of(wildcards)]
+            ]
+
+        return of
 
     def settings(self, part: type[Settings], fitting: bool = False) -> Callable[[Any], str]:
         """One section of a variant's settings. A fit also gets the seed and the reader's."""
 
         def of(wildcards: Any) -> str:
-            variant = self.variants[wildcards.analysis][wildcards.variant]
+            variant = self.variant(wildcards)
             if not fitting:
                 return as_param(**section(variant.settings, part))
             reading = section(self.config.datasets[variant.settings.dataset], Reading)
@@ -186,6 +219,7 @@ class Plan:
             public=dataset.public,
             timezone=dataset.timezone,
             synthetic=bool(dataset.simulate or dataset.inject),
+            published=digest([Path(file).read_text("utf-8") for file in self.published(wildcards)]),
         )
 
     def published(self, wildcards: Any) -> list[str]:
@@ -208,6 +242,19 @@ class Plan:
             for name, analysis in self.config.analyses.items()
         ]
         return as_param(datasets=datasets, analyses=analyses)
+
+
+def recordings(listing: Path) -> list[Path]:
+    """Those of a sheet's recordings that exist. None, if the sheet is yet to be read."""
+    try:
+        entries = json.loads(listing.read_bytes())["entries"]
+    except (FileNotFoundError, ValueError):
+        return []
+    return [path for entry in entries if (path := Path(entry["path"])).is_file()]
+
+
+def _output(wildcards: Any, variant: str, shard: str, stage: str) -> str:
+    return f"{WORK}/analyses/{wildcards.analysis}/{variant}/{shard}/{stage}"
 
 
 def _find(patterns: list[str], key: str) -> Assets:
