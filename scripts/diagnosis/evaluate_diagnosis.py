@@ -8,6 +8,7 @@ from faultlens.config.diagnosis import Diagnosis
 from faultlens.config.variants import variants
 from faultlens.evaluate.diagnosis import evaluate_diagnosis, predictions_table
 from faultlens.evaluate.diagnosis_run import Outcome
+from faultlens.evaluate.plain_findings import lead_with_classes
 from faultlens.evaluate.study import Study
 from faultlens.jobs.diagnosis_explanations import load_explanations
 from faultlens.jobs.diagnosis_files import inside, load_samples
@@ -33,6 +34,7 @@ if not failed_assets([given.fitted, given.explained]):
         outcomes, model, held_out, load_explanations(given.explained), settings["public"], published
     )
     predictions = predictions_table(outcomes[0].samples, outcomes[0].predictions, model)
+    lead_with_classes(study, predictions)
 
 predictions.to_parquet(output.predictions, index=False)
 write_csv(importance, output.importance)

@@ -1,12 +1,12 @@
 from pathlib import Path
 
 from faultlens.evaluate.forecast_collection import collect
-from faultlens.jobs.files import read_tables, write_csv
+from faultlens.evaluate.study import Study
+from faultlens.jobs.files import read_tables
 from faultlens.jobs.job import start
+from faultlens.jobs.studies import save
 
 start(snakemake)
 studies = {Path(s).parent.name: read_tables(Path(s, "tables")) for s in snakemake.input.studies}
-folder = Path(snakemake.output.tables)
-folder.mkdir(parents=True)
-for name, table in collect(studies).items():
-    write_csv(table, folder / f"{name}.csv")
+study = Study(tables=collect(studies))
+save(study, [], True, Path(snakemake.output.tables), Path(snakemake.output.study))

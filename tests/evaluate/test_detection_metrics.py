@@ -14,7 +14,7 @@ from faultlens.evaluate.faults import false_alarms, fault_table
 from faultlens.evaluate.naming import naming_table
 from faultlens.evaluate.run import Run
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.timelines import thinned
+from faultlens.evaluate.thinning import thinned
 from faultlens.evaluate.truth import combined, events_from_column, faults_of
 from faultlens.evaluate.variants import compare_variants
 from faultlens.evaluate.warning_tables import selection_table

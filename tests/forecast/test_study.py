@@ -51,7 +51,8 @@ def study_of(settings, tmp_path):
         studies.save(study, [], "" not in logs, tmp_path / "tables", folder)
         summary = read_json(folder / "summary.json")
         # It fails on a table without a caption.
-        analysis_section("forecast", summary, read_tables(folder / "tables"), [])
+        tables, board = read_tables(folder / "tables"), read_tables(folder / "board")
+        analysis_section("forecast", summary, tables, [], board, {})
         stored = Stored(read_tables(folder / "figure_data"), summary["notes"])
         figures = [name for name, _ in (*forecast_figures(stored), *paper_figures(stored))]
         return study, alarms, sensors, figures
@@ -101,7 +102,8 @@ def test_a_slow_drift_is_put_down_to_its_level_and_not_to_a_noisy_sensor(log, st
     assert set(alarms["sensors"]) == {"temp"}
     assert sensors["observed"].iloc[0] == pytest.approx(603, abs=3)
     assert sensors["expected"].iloc[0] == pytest.approx(536, abs=1)
-    assert study.figure_notes["gravest"][0].endswith("throughout the window of temp.")
+    assert "No brief sign, but a lasting level: temp 6" in study.leads[0]["text"]
+    assert study.board["marks"].empty
     assert any(finding.startswith("Standing") for finding in study.findings)
 
 

@@ -26,7 +26,7 @@ def test_an_edit_reruns_only_the_rules_that_reach_it():
     drawing = scripts_that_reach("report/figures.mplstyle")
     assert "plot_detection" in drawing
     assert all(name.startswith("plot_") for name in drawing)
-    assert scripts_that_reach("report/report.html.j2") == {"render_report"}
+    assert scripts_that_reach("report/web/board.js") == {"render_report"}
     assert scripts_that_reach("report/captions/anomaly.toml") == {"render_report"}
     assert scripts_that_reach("explain/rbf_kernel.py") == {"explain_scores", "evaluate_results"}
     assert "fit_detector" in scripts_that_reach("detect/reconstruction.py")

@@ -43,7 +43,9 @@ def test_every_table_and_data_figure_of_both_papers_is_produced(mini):
 def test_the_report_stands_alone_and_shows_everything(mini):
     page = (mini.results / "report.html").read_text("utf-8")
     assert not re.search(r"""(src|href)=["'](?!data:|#)""", page)
-    assert page.count("<img") == len(list(mini.results.glob("*/*/figures/*.png")))
+    # Each timeline is shown as a board instead.
+    assert page.count('class="board"') == 2
+    assert page.count("<img") + 2 == len(list(mini.results.glob("*/*/figures/*.png")))
     assert page.count("simulated data") > page.count("<img")
     for analysis in ("anomaly", "warning"):
         claims = mini.table(analysis, "tables/claims.csv")

@@ -104,6 +104,9 @@ def test_a_bad_asset_costs_the_others_nothing_and_odd_names_stay_text(project):
     assert len(list((project.results / "analyses/fleet/model").glob("*/model.json"))) == 2
     quality = json.loads((project.results / "datasets/fleet/quality.json").read_bytes())["assets"]
     assert "error" in quality["empty"]
+    ranked = pd.read_csv(project.results / "attention.csv")
+    assert list(ranked["asset"][ranked["status"] == "no result"]) == ["empty", "short"]
+    assert list(ranked["alarm"].dropna()) == [1, 2]
     page = (project.results / "report.html").read_text("utf-8")
     assert "=&lt;b&gt;$x$ 온도" in page
     assert odd not in page

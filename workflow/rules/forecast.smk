@@ -131,6 +131,7 @@ rule collect_forecasts:
         studies=expand(rules.evaluate_forecasts.output.study, analysis=FORECASTS),
     output:
         tables=reported_folder("results/studies/forecast", "csv"),
+        study=directory("results/work/studies/forecast"),
     log:
         "results/logs/collect_forecasts.log",
     localrule: True
@@ -146,4 +147,4 @@ rule collect_forecasts:
 
 
 TARGETS += expand(rules.evaluate_forecasts.output, analysis=FORECASTS)
-TARGETS += [rules.collect_forecasts.output.tables] * (len(FORECASTS) > 1)
+TARGETS += list(rules.collect_forecasts.output) * (len(FORECASTS) > 1)

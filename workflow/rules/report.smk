@@ -22,7 +22,9 @@ rule render_report:
         coverages=expand(rules.plot_quality.output.figures, dataset=plan.config.datasets),
         studies=expand("results/work/analyses/{analysis}/study", analysis=plan.config.analyses),
         figures=expand("results/analyses/{analysis}/figures", analysis=plan.config.analyses),
+        across=[target for target in TARGETS if target.startswith("results/work/studies/")],
     output:
+        attention="results/attention.csv",
         page=report("results/report.html", "../report/page.rst", category="Overview"),
         problems="results/work/problems.txt",
     log:

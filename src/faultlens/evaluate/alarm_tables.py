@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from faultlens.evaluate.run import Run, Runs
+from faultlens.evaluate.wording import Clock, causes, finding
 from faultlens.explain.patterns import recurring_patterns
 
 ALARM_COLUMNS = ["asset", "id", "start", "end", "peak", "pattern", "sensors"]
@@ -52,17 +53,13 @@ def gravest(runs: Runs, alarms: pd.DataFrame, most: int) -> pd.DataFrame:
     return ranked.drop_duplicates(["asset", "pattern"]).head(most)
 
 
+def clock_of(run: Run) -> Clock:
+    return Clock(run.monitor.reading.get("timezone"), run.quality["clock"] == "UTC", run.step)
+
+
 def describe(alarm: pd.Series, sensors: pd.DataFrame, run: Run) -> str:
     """Such as "14 Mar 2020 02:10 to 09:40: EXH_TEMP 41 °C above expected"."""
-    clock = "%H:%M:%S" if run.step < pd.Timedelta(minutes=1) else "%H:%M"
-    start, end = run.local(alarm["start"]), run.local(alarm["end"])
-    when = f"{start:%d %b %Y {clock}}"
-    if end > start:
-        when += f" to {end:{'' if start.date() == end.date() else '%d %b '}{clock}}"
-    when += f" {start:%Z}" if start.tzinfo else " UTC" * (run.quality["clock"] == "UTC")
-    causes = []
-    for row in sensors[sensors["id"] == alarm["id"]].head(3).itertuples():
-        gap = row.observed - row.expected
-        size = f"{float(f'{abs(gap):.3g}'):g} {run.monitor.features.units[row.sensor]}".strip()
-        causes.append(f"{row.sensor} {size} {'below' if gap < 0 else 'above'} expected")
-    return f"{alarm['asset'] + ', ' if alarm['asset'] else ''}{when}: {'; '.join(causes)}."
+    named = sensors[sensors["id"] == alarm["id"]]
+    named = named.assign(unit=named["sensor"].map(run.monitor.features.units))
+    when = clock_of(run).span(alarm["start"], alarm["end"])
+    return finding(alarm["asset"], when, causes(list(named.itertuples())))

@@ -8,6 +8,7 @@ from faultlens.config.detection import Anomaly, Detection
 from faultlens.config.variants import Variant
 from faultlens.evaluate.alarm_tables import alarm_tables
 from faultlens.evaluate.anomaly_paper import anomaly_study
+from faultlens.evaluate.detection_board import detection_board
 from faultlens.evaluate.judgement import judge
 from faultlens.evaluate.overview import (
     describe_alarms,
@@ -49,7 +50,8 @@ def evaluate(
     elif settings.paper:
         warning_study(study, results, has_truth, published)
     alarms, sensors = alarm_tables(runs, clusters)
-    describe_alarms(study, runs, settings, alarms, sensors)
+    describe_alarms(study, runs, settings)
+    detection_board(study, runs, settings, alarms, sensors)
     if len(alarms):
         study.tables = {"alarms": alarms} | study.tables
     return study, alarms, sensors

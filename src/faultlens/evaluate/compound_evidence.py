@@ -35,6 +35,7 @@ def describe_evidence(study: Study, model: CompoundModel, data: Segments, signs:
             + f" It was never recorded without {', '.join(mixed)}, whose signs these may be."
             * bool(mixed)
         )
+        study.lead(study.findings[-1])
         if evidence.label in signs:
             true = _is_sign(table, signs[evidence.label])
             largest = (table["observed_db"] - table["rival_db"]).nlargest(LISTED).index

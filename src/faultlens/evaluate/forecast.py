@@ -9,6 +9,7 @@ from faultlens.config.base import spell
 from faultlens.config.forecast import Forecast
 from faultlens.config.variants import Variant
 from faultlens.evaluate import forecast_alarms
+from faultlens.evaluate.forecast_board import forecast_board
 from faultlens.evaluate.forecast_masks import mask_scores
 from faultlens.evaluate.forecast_paper import paper_study
 from faultlens.evaluate.forecast_run import Run, Runs, gathered
@@ -48,6 +49,7 @@ def evaluate(
     _wild_readings(study, runs)
     _models(study, runs)
     _views(study, runs)
+    forecast_board(study, runs, alarms, sensors)
     if variant.settings.paper:
         paper_study(study, runs, variant, scenarios, published)
     return study, alarms, sensors
@@ -201,16 +203,15 @@ def _models(study: Study, runs: Runs) -> None:
 
 
 def _views(study: Study, runs: Runs) -> None:
-    run, worst = next(iter(runs.values())), forecast_alarms.gravest(runs, 5)
+    run, worst = next(iter(runs.values())), forecast_alarms.gravest(runs, 2)
     shown = sorted(runs, key=lambda asset: -runs[asset].forecasts["alarm"].mean())[:4]
     study.figure_data["timeline"] = gathered({asset: runs[asset] for asset in shown}, timeline)
     numbers = forecast_alarms.numbered_through(runs, worst)["id"]
-    for rank, (index, moment) in enumerate(worst.head(2).iterrows(), start=1):
+    for rank, (index, moment) in enumerate(worst.iterrows(), start=1):
         views = close_up(runs[moment["asset"]], moment["id"])
         views["moment"] = views["moment"].assign(id=numbers[index], asset=moment["asset"])
         study.figure_data |= {f"alarm{rank}_{name}": data for name, data in views.items()}
     study.figure_notes |= {
-        "gravest": [forecast_alarms.describe(m, runs[m["asset"]]) for _, m in worst.iterrows()],
         "units": run.quality["columns"]["units"],
         "clock": run.quality["clock"],
         "target": run.target,

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from faultlens.config.detection import Detection
-from faultlens.evaluate.alarm_tables import describe, gravest
 from faultlens.evaluate.detection import pooled, row_metrics
 from faultlens.evaluate.faults import false_alarms, fault_table
 from faultlens.evaluate.run import Runs
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.timelines import around, fault_spans, shown_assets, timeline
+from faultlens.evaluate.timelines import fault_spans, shown_assets, timeline
 from faultlens.logs.names import counted
 
 DETECTORS = {
@@ -115,42 +114,27 @@ def _describe_blind_spots(study: Study, runs: Runs) -> int:
         )
     if silent:
         study.findings.append(f"No more readings of {', '.join(silent[:8])}.")
+        study.lead(study.findings[-1])
     if unused:
         names = ", ".join(sorted(unused)[:20])
         study.findings.append(f"Not watched, for too few readings during training: {names}.")
     return unscored
 
 
-def describe_alarms(
-    study: Study, runs: Runs, settings: Detection, alarms: pd.DataFrame, sensors: pd.DataFrame
-) -> None:
-    """The gravest alarms in words, and the data for the timeline and their close-ups."""
+def describe_alarms(study: Study, runs: Runs, settings: Detection) -> None:
+    """How many alarms there are, and the data for the figure of the timeline."""
+    count = sum(len(run.alarms) for run in runs.values())
     alarmed = sum(len(run.ids) for run in runs.values())
     scored = sum(len(run.scores) for run in runs.values())
-    worst = gravest(runs, alarms, 5)
-    lines = [describe(alarm, sensors, runs[alarm["asset"]]) for _, alarm in worst.iterrows()]
-    summary = f"{counted(len(alarms), 'alarm')}, on {alarmed:,} of {scored:,} scored rows."
-    study.findings.insert(0, summary if lines else f"No alarm in {scored:,} scored rows.")
+    summary = f"{counted(count, 'alarm')}, on {alarmed:,} of {scored:,} scored rows."
+    study.findings.insert(0, summary if count else f"No alarm in {scored:,} scored rows.")
     assets = shown_assets(runs)
     study.figure_data |= {"timeline": timeline(runs, assets), "faults": fault_spans(runs, assets)}
     units = {k: unit for run in runs.values() for k, unit in run.monitor.features.units.items()}
     study.figure_notes |= {
-        "gravest": lines,
         "units": {k: u for r in runs.values() for k, u in r.quality["columns"]["units"].items()}
         | units,
         "score_unit": DETECTORS[settings.detector][1],
         "log_scores": settings.detector in ("residual", "mahalanobis"),
         "clock": next(iter(runs.values())).quality["clock"],
     }
-    if lines:
-        worst = worst.head(3)
-        shares = sensors[sensors["id"].isin(worst["id"])]
-        first = shares.groupby("id")["sensor"].first()
-        views = [around(a, first[a["id"]], runs[a["asset"]]) for _, a in worst.iterrows()]
-        study.figure_data |= {"gravest": worst, "shares": shares, "close_ups": pd.concat(views)}
-    if len(runs) > 1:
-        study.tables["assets"] = pd.DataFrame(
-            {"asset": asset, "alarms": len(run.alarms), "alarm_rate": run.tested["alarm"].mean()}
-            | {"last_alarm": run.alarms["end"].max()}
-            for asset, run in runs.items()
-        ).sort_values("alarm_rate", ascending=False, kind="stable")

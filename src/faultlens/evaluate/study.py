@@ -16,6 +16,13 @@ class Study:
     claims: list[dict[str, str]] = field(default_factory=list)
     figure_data: dict[str, pd.DataFrame] = field(default_factory=dict)
     figure_notes: dict[str, Any] = field(default_factory=dict)
+    leads: list[dict[str, Any]] = field(default_factory=list)
+    headline: dict[str, str] = field(default_factory=dict)  # a few figures, by name
+    board: dict[str, pd.DataFrame] = field(default_factory=dict)  # see board.py
+
+    def lead(self, text: str, alarm: int | None = None, aside: str = "") -> None:
+        """Record a finding that the report opens with, and the alarm that it is about."""
+        self.leads.append({"text": text, "alarm": alarm, "aside": aside})
 
     def claim(self, text: str, holds: bool | None, evidence: str) -> None:
         """Record a paper's claim. `holds` is None if this dataset cannot test it."""

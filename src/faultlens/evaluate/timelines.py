@@ -1,22 +1,11 @@
-"""The data behind the figures that every detection analysis has."""
+"""The data behind the figure of a detection analysis's timeline."""
 
-import numpy as np
 import pandas as pd
 
-from faultlens.evaluate.run import Run, Runs
+from faultlens.evaluate.run import Runs
+from faultlens.evaluate.thinning import thinned
 
-MOST_POINTS = 4000
 MOST_PANELS = 4
-
-
-def thinned(frame: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Few enough rows to draw, among them the lowest and highest `column` of every stretch."""
-    if len(frame) <= MOST_POINTS:
-        return frame
-    stretch = np.arange(len(frame)) * (MOST_POINTS // 2) // len(frame)
-    values = frame[column].reset_index(drop=True).dropna()
-    grouped = values.groupby(stretch[values.index])
-    return frame.iloc[np.union1d(grouped.idxmin(), grouped.idxmax())]
 
 
 def shown_assets(runs: Runs) -> list[str]:
@@ -48,12 +37,3 @@ def fault_spans(runs: Runs, assets: list[str]) -> pd.DataFrame:
         if fault.covers(runs[asset].scores.index).any()
     ]
     return pd.DataFrame(rows, columns=["asset", "begin", "end", "failure", "onset_known"])
-
-
-def around(alarm: pd.Series, sensor: str, run: Run) -> pd.DataFrame:
-    """A sensor's observed and expected values during an alarm, and for a while on either side."""
-    margin = max(alarm["end"] - alarm["start"], 36 * run.step)
-    observed = run.inputs[sensor].loc[alarm["start"] - margin : alarm["end"] + margin]
-    expected = run.explained.expected[sensor].reindex(observed.index)
-    frame = thinned(pd.DataFrame({"observed": observed, "expected": expected}), "observed")
-    return frame.reset_index(names="time").assign(id=alarm["id"])

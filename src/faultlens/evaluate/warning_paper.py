@@ -13,7 +13,8 @@ from faultlens.config.variants import Variant
 from faultlens.evaluate.overview import DETECTORS, key_figures
 from faultlens.evaluate.run import Runs
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.timelines import by_asset, shown_assets, thinned
+from faultlens.evaluate.thinning import thinned
+from faultlens.evaluate.timelines import by_asset, shown_assets
 from faultlens.evaluate.warning_claims import judge_claims
 from faultlens.evaluate.warning_tables import (
     defect_rows,

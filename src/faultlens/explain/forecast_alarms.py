@@ -34,12 +34,13 @@ def alarm_tables(moments: pd.DataFrame, cells: pd.DataFrame) -> tuple[pd.DataFra
         index=["id", "end"], columns="sensor", values=["part", "observed", "expected"]
     )
     ids, wide = pd.Series(wide.index.get_level_values("id")), wide.reset_index(drop=True)
-    explanation = Explanation(wide["part"], wide["expected"], pd.Series())
+    stuck = pd.DataFrame(False, wide.index, wide["part"].columns)
+    explanation = Explanation(wide["part"], wide["expected"], pd.Series(), stuck)
     named = alarm_sensors(ids, explanation, wide["observed"], list(cells["sensor"].unique()))
     alarms = moments.rename(columns={"issued": "start", "time": "expected_at"}).set_index("id")
     alarms["pattern"] = recurring_patterns(named)
     alarms["sensors"] = named.groupby("id")["sensor"].agg(";".join)
-    return alarms.reset_index()[ALARM_COLUMNS], named
+    return alarms.reset_index()[ALARM_COLUMNS], named[SENSOR_COLUMNS]
 
 
 def regions(cells: pd.DataFrame) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from faultlens.evaluate.compound import evaluate
 from faultlens.evaluate.compound_arrays import paper_arrays
 from faultlens.evaluate.compound_evidence import Signs, describe_evidence
 from faultlens.evaluate.compound_paper import paper_tables
+from faultlens.evaluate.plain_findings import lead_with_recordings
 from faultlens.evaluate.study import Study
 from faultlens.jobs.files import read_json
 from faultlens.jobs.segments import read_segments
@@ -42,6 +43,7 @@ def study_of(
     folder, main = Shard(given.segments[0])[""], variants[0]
     data = read_segments(folder)
     study, tested = evaluate(results, data.rows)
+    lead_with_recordings(study)
     if main.settings.method == "prototypes":
         describe_evidence(study, CompoundModel.load(Path(given.model)), data, signs)
     if main.settings.paper:

@@ -23,7 +23,7 @@ def save(
     study: Study, errors: list[dict[str, str]], has_assets: bool, tables: Path, folder: Path
 ) -> None:
     """Write the public tables, and into `folder` all that the figures and the report read."""
-    for path in (tables, folder / "tables", folder / "figure_data"):
+    for path in (tables, folder / "tables", folder / "figure_data", folder / "board"):
         path.mkdir(parents=True)
     for name, table in study.tables.items():
         public(table, has_assets).to_parquet(folder / "tables" / f"{name}.parquet", index=False)
@@ -31,7 +31,8 @@ def save(
             write_csv(public(table, has_assets), tables / f"{name}.csv")
     if study.claims:
         write_csv(pd.DataFrame(study.claims), tables / "claims.csv")
-    for name, data in study.figure_data.items():
-        data.to_parquet(folder / "figure_data" / f"{name}.parquet")
-    summary = {"findings": study.findings, "claims": study.claims}
+    for part, frames in (("figure_data", study.figure_data), ("board", study.board)):
+        for name, data in frames.items():
+            data.to_parquet(folder / part / f"{name}.parquet")
+    summary = {name: getattr(study, name) for name in ("leads", "headline", "findings", "claims")}
     write_json(summary | {"notes": study.figure_notes, "errors": errors}, folder / "summary.json")

@@ -1,0 +1,90 @@
+"""The lines of the report's plots: coarse over the whole log, and fine around the alarms.
+
+The buckets are shared out, so that the page stays small however long the logs or large the fleet.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from faultlens.evaluate.thinning import bucket_edges, extremes
+from faultlens.evaluate.wording import Clock
+from faultlens.explain.alarms import PAUSE
+
+# Buckets in all, and the least and most for one stretch. A bucket keeps two rows.
+TIMELINES = 50_000, 200, 10_000
+HISTORIES = 20_000, 20, 1_000  # a sensor's whole log
+CLOSE_UPS = 40_000, 8, 200  # once for the foremost alarms, and once for all others
+FOREMOST = 100
+
+
+@dataclass(frozen=True)
+class Watched:
+    """One asset. Its frames are indexed by time, with a `value` and what that is set against."""
+
+    clock: Clock
+    timeline: pd.DataFrame
+    sensor: Callable[[str], pd.DataFrame]
+    last: pd.Timestamp  # the last moment that was judged
+    alarm_rate: float
+    trained_to: pd.Timestamp | None = None
+
+
+def board_lines(
+    watched: Mapping[str, Watched], alarms: pd.DataFrame, sensors: pd.DataFrame
+) -> pd.DataFrame:
+    """Each asset's timeline, which has no `sensor`, and each sensor that an alarm of it names."""
+    largest = alarms["size"].rank(ascending=False, method="first") <= FOREMOST
+    latest = ~alarms.sort_values("end")["asset"].duplicated(keep="last")
+    alarms = alarms.assign(foremost=largest | latest | alarms["lead"].notna())
+    views = pd.concat([alarms, sensors[["id", "sensor"]].merge(alarms)], ignore_index=True)
+    views["buckets"] = views["foremost"].map(
+        {
+            foremost: _each(count, *CLOSE_UPS)
+            for foremost, count in views.value_counts("foremost").items()
+        }
+    )
+    around: dict[tuple[str, str | None], list[Any]] = {(asset, None): [] for asset in watched}
+    for view in views.itertuples():
+        key = view.asset, view.sensor if pd.notna(view.sensor) else None
+        around.setdefault(key, []).append(view)
+    lines = []
+    for (asset, sensor), own in around.items():
+        one = watched[asset]
+        if sensor is None:
+            frame, whole = one.timeline, _each(len(watched), *TIMELINES)
+        else:
+            frame = one.sensor(sensor).dropna(subset="value")
+            whole = _each(len(around) - len(watched), *HISTORIES)
+        edges = bucket_edges(len(frame), [(0, len(frame), whole), *_stretches(frame.index, own)])
+        lines.append(_thinned(frame, edges).assign(asset=asset, sensor=sensor))
+    return pd.concat(lines, ignore_index=True)
+
+
+def _each(count: int, budget: int, least: int, most: int) -> int:
+    return min(max(budget // count, least), most)
+
+
+def _stretches(times: pd.DatetimeIndex, views: list[Any]) -> Iterator[tuple[int, int, int]]:
+    """An alarm has edges of its own, so that a greater peak beside it cannot hide its own."""
+    for view in views:
+        for since, until, buckets in (
+            (view.since, view.until, view.buckets),
+            (view.start, view.end, 1),
+        ):
+            yield times.searchsorted(since), times.searchsorted(until, "right"), buckets
+
+
+def _thinned(frame: pd.DataFrame, edges: np.ndarray) -> pd.DataFrame:
+    """`paused` marks the rows before which the line is broken: most of that stretch has no data."""
+    kept = np.union1d(extremes(frame["value"].to_numpy(), edges), [0, len(frame) - 1])
+    if "reference" in frame:  # a forecast's peaks matter too, and a threshold's steps cost little
+        kept = np.union1d(kept, extremes(frame["reference"].to_numpy(), edges[::4]))
+    times = frame.index.to_numpy("datetime64[us]").astype(np.int64)
+    steps = np.diff(times, prepend=times[0])
+    idle = np.cumsum(steps * (steps > PAUSE * np.median(steps)))
+    paused = np.r_[False, 2 * np.diff(idle[kept]) > np.diff(times[kept])]
+    return frame.iloc[kept].reset_index(names="time").assign(paused=paused)

@@ -1,0 +1,76 @@
+"""An analysis's board, as the page's scripts read it."""
+
+import base64
+import gzip
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from faultlens.report.tables import on_site
+
+DIGITS = 4  # of a line's usual spread
+CELLS = 48  # in an asset's strip of alarms
+
+
+def packed(text: bytes) -> str:
+    """Small, and safe inside a script element whatever the text holds."""
+    return base64.b64encode(gzip.compress(text, 6, mtime=0)).decode()
+
+
+def board_data(
+    board: Mapping[str, pd.DataFrame], notes: dict[str, Any], files: Mapping[str, str]
+) -> str:
+    """`files` are the texts that it offers for download, by name."""
+    tables = {"marks": pd.DataFrame()} | {n: on_site(t, notes["zone"]) for n, t in board.items()}
+    lines = tables.pop("lines").groupby(["asset", "sensor"], dropna=False, sort=False)
+    data = {name: _columns(table) for name, table in tables.items()} | {
+        "lines": [[a, None if pd.isna(s) else s, _line(rows)] for (a, s), rows in lines],
+        "labels": notes["labels"],
+        "files": files,
+    }
+    return packed(json.dumps(data, separators=(",", ":"), allow_nan=False).encode())
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+    return {
+        name: json.loads(
+            (_milliseconds(column) if column.dtype.kind == "M" else column).to_json(orient="values")
+        )
+        for name, column in table.items()
+    }
+
+
+def _milliseconds(times: pd.Series) -> pd.Series:
+    return (times - pd.Timestamp(0)) // pd.Timedelta(milliseconds=1)
+
+
+def _line(rows: pd.DataFrame) -> dict[str, list[Any]]:
+    """Times as steps and values without idle digits, both of which compress well."""
+    value = rows["value"].to_numpy()
+    low, lower, upper, high = np.nanpercentile(value, [0, 10, 50, 100])
+    spread = next((s for s in (upper - lower, high - low, abs(high)) if 0 < s < np.inf), 1)
+    decimals = max(DIGITS - int(np.ceil(np.log10(spread))), 0)
+    line = {
+        "steps": np.diff(_milliseconds(rows["time"]), prepend=0).tolist(),
+        "pauses": np.flatnonzero(rows["paused"]).tolist(),
+    }
+    for name in ("value", "reference", "low", "high"):
+        if name in rows and np.isfinite(values := rows[name].to_numpy()).any():
+            line[name] = [v if math.isfinite(v) else None for v in values.round(decimals).tolist()]
+    return line
+
+
+def alarm_strips(board: Mapping[str, pd.DataFrame]) -> dict[str, list[int]]:
+    """For each asset, those of `CELLS` equal parts of the analysis's span that hold an alarm."""
+    first, last = board["lines"]["time"][board["lines"]["sensor"].isna()].agg(["min", "max"])
+    cell = (last - first + pd.Timedelta(seconds=1)) / CELLS
+    strips: dict[str, set[int]] = {asset: set() for asset in board["assets"]["asset"]}
+    for alarm in board["alarms"].itertuples():
+        strips[alarm.asset] |= {
+            *range((alarm.start - first) // cell, (alarm.end - first) // cell + 1)
+        }
+    return {asset: sorted(cells) for asset, cells in strips.items()}

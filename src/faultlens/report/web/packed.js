@@ -1,0 +1,42 @@
+// What the page carries in compressed form: the plotting library, and each board's data.
+
+async function unpack(id) {
+  const bytes = Uint8Array.from(atob(document.getElementById(id).textContent), (c) => c.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+async function loadPlotly() {
+  const script = document.createElement("script");
+  script.textContent = await unpack("plotly");
+  document.head.append(script);
+}
+
+/** A table that was stored by column, as rows. */
+function records(columns) {
+  const names = Object.keys(columns);
+  return (columns[names[0]] ?? []).map((_, row) =>
+    Object.fromEntries(names.map((name) => [name, columns[name][row]])),
+  );
+}
+
+/** A stored line with its times summed up, and an empty point wherever the log pauses. */
+function unfold({ steps, pauses, ...columns }) {
+  const paused = new Set(pauses);
+  const line = { time: [] };
+  for (const name in columns) line[name] = [];
+  let time = 0;
+  steps.forEach((step, row) => {
+    time += step;
+    for (const empty of paused.has(row) ? [true, false] : [false]) {
+      line.time.push(time);
+      for (const name in columns) line[name].push(empty ? null : columns[name][row]);
+    }
+  });
+  return line;
+}
+
+function download(name, text) {
+  // Without a byte order mark, Excel garbles names that are not ASCII.
+  const file = new Blob([/[^\0-\x7f]/.test(text) ? "\ufeff" : "", text], { type: "text/csv" });
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+}
