@@ -7,6 +7,8 @@ from faultlens.config.compound import Learning
 from faultlens.jobs.job import start
 from faultlens.jobs.segments import read_segments
 from faultlens.jobs.shard import Shard
+from faultlens.scoring.profile import recordings_profile
+from faultlens.stored import write_annex
 
 settings, source = start(snakemake), Shard(snakemake.input.segments)
 folder = Path(snakemake.output.model)
@@ -15,3 +17,4 @@ if not source.errors[""]:  # the evaluation reports it
     data = read_segments(source[""])
     rows = np.arange(len(data.rows))
     CompoundModel.fit(data, rows, Learning(**settings["learning"]), settings["seed"]).save(folder)
+    write_annex(folder, recordings_profile(data.rows), {})

@@ -3,9 +3,10 @@ from pathlib import Path
 
 from faultlens.config.detection import Alarming
 from faultlens.detect.store import load, save
-from faultlens.jobs.files import read_by_time, write_by_time
+from faultlens.jobs.files import read_by_time, read_json, write_by_time
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
+from faultlens.scoring.monitor_state import hand_over
 
 alarming = Alarming(**start(snakemake))
 source, fitted = Shard(snakemake.input.readings[0]), Shard(snakemake.input.fitted)
@@ -15,8 +16,10 @@ def work(asset: str, folder: Path) -> None:
     # The alarm rule joins the model only here, so that a new threshold costs no new fit.
     save(replace(load(fitted[asset]), alarming=alarming), folder / "model")
     monitor, readings = load(folder / "model"), read_by_time(source[asset] / "readings.parquet")
-    scores, _ = monitor.score(readings)
+    scores, state = monitor.score(readings)
     monitor.require_scores(readings, scores)
+    quality = read_json(source[asset] / "quality.json")
+    hand_over(folder / "model", asset, monitor, state, readings, quality)
     write_by_time(scores, folder / "scores.parquet")
 
 

@@ -10,6 +10,8 @@ from faultlens.config.diagnosis import Classifying
 from faultlens.jobs.diagnosis_files import inside, load_samples, produce
 from faultlens.jobs.files import read_json
 from faultlens.jobs.job import start
+from faultlens.scoring.profile import training_record
+from faultlens.stored import write_annex
 
 settings, source = start(snakemake), snakemake.input.samples
 learning, seed = Classifying(**settings["classifying"]), settings["seed"]
@@ -21,6 +23,10 @@ def work(folder: Path) -> None:
     model = fit_classifier(*samples.part(samples.labelled), learning, seed)
     reading = read_json(inside(source) / "reading.json")
     save(replace(model, reading=reading), Path(snakemake.output.model))
+    rows = samples.features.join(samples.rows["label"], rsuffix=" ").iloc[samples.labelled]
+    training = training_record(rows, samples.rows.iloc[samples.labelled].get("time"))
+    facts = {"training": training} | read_json(inside(source) / "profile.json")
+    write_annex(Path(snakemake.output.model), facts, {})
     held_out = hold_out_classes(samples, learning, seed) if model.novelty else pd.DataFrame()
     held_out.to_parquet(folder / "held_out.parquet")
 

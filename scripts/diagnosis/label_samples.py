@@ -7,9 +7,10 @@ from faultlens.classify.samples import table_samples
 from faultlens.config.diagnosis import Labelling
 from faultlens.errors import InputError
 from faultlens.jobs.diagnosis_files import produce, save_samples
-from faultlens.jobs.files import read_by_time, read_json
+from faultlens.jobs.files import read_by_time, read_json, write_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import sound_assets
+from faultlens.scoring.profile import profile
 
 settings, given = start(snakemake), snakemake.input
 labelling, sources = Labelling(**settings["labelling"]), sound_assets(given.readings)
@@ -22,15 +23,18 @@ def work(folder: Path) -> None:
     if given.events:
         logs = {a: (read_by_time(sources[a] / "readings.parquet"), q) for a, q in qualities.items()}
         samples = log_samples(logs, pd.read_parquet(given.events[0]), labelling)
+        readings = pd.concat([rows for rows, _ in logs.values()])
     else:
         readings, rows = (
             pd.read_parquet(sources[""] / f"{n}.parquet") for n in ("readings", "rows")
         )
         samples = table_samples(readings, rows, qualities[""], labelling)
     # A later file may be saved otherwise, so only what a single file cannot prove is kept.
-    proven = next(iter(qualities.values()))["reader"].get("date_order")
+    quality = next(iter(qualities.values()))
+    proven = quality["reader"].get("date_order")
     reading = settings["reading"] | ({"date_order": proven} if proven else {})
     save_samples(samples, {"reading": reading, "named": settings["named"]}, folder)
+    write_json(profile(readings[list(samples.features)], quality), folder / "profile.json")
 
 
 produce(snakemake.output.samples, [], work)

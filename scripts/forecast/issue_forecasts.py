@@ -4,9 +4,10 @@ from pathlib import Path
 from faultlens.config.forecast import Alarming, Masking
 from faultlens.explain.forecasts import explain_forecasts
 from faultlens.forecast.forecaster import load, save
-from faultlens.jobs.files import read_by_time
+from faultlens.jobs.files import read_by_time, read_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
+from faultlens.scoring.forecaster_state import hand_over
 
 alarming = Alarming(**start(snakemake))
 masking = Masking.model_validate_json(snakemake.params.masking)
@@ -18,8 +19,11 @@ def work(asset: str, folder: Path) -> None:
     trained = load(fitted[asset] / "model")
     save(replace(trained, alarming=alarming, masking=masking), folder / "model")
     model = load(folder / "model")
-    test = read_by_time(source[asset] / "readings.parquet").loc[model.test_from :]
-    forecasts, _ = model.score(test)
+    readings = read_by_time(source[asset] / "readings.parquet")
+    test = readings.loc[model.test_from :]
+    forecasts, state = model.score(test)
+    quality = read_json(source[asset] / "quality.json")
+    hand_over(folder / "model", asset, model, state, readings, quality)
     forecasts.to_parquet(folder / "forecasts.parquet")
     for name, table in explain_forecasts(model, test, forecasts)._asdict().items():
         table.to_parquet(folder / f"{name}.parquet")

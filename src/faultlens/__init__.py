@@ -4,5 +4,7 @@ import lazy_loader
 
 __version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, submodules=["explain", "logs", "vibration"]
+    __name__,
+    submodules=["explain", "logs", "vibration"],
+    submod_attrs={"scoring.api": ["score"]},
 )

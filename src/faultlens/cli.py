@@ -1,16 +1,21 @@
 """The `faultlens` command."""
 
 import argparse
+import json
 import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from faultlens import __version__
 from faultlens.errors import InputError
 from faultlens.launch import run, workflow_folder
 
 DEFAULT_CONFIG = Path("faultlens.yaml")
+SCORE = "apply a stored model to new data"
+EXIT = {"quiet": 0, "error": 1, "alarm": 3}  # 2 is argparse's, for a wrong command line
+STATUSES = "The exit status is 0 if all is quiet, 3 for an alarm, and 1 if any file was not scored."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,11 +33,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     ):
         usage = f"faultlens {name} {usage}[snakemake options]"
         commands.add_parser(name, help=text, description=text, usage=usage, allow_abbrev=False)
+    _score_arguments(commands.add_parser("score", help=SCORE, description=SCORE, epilog=STATUSES))
     known, rest = parser.parse_known_args(arguments)
+    if rest and known.command in ("init", "score"):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
+        if known.command == "score":
+            return _score(known)
         if known.command == "init":
-            if rest:
-                parser.error(f"unrecognized arguments: {' '.join(rest)}")
             return _init(known.logs, known.output)
         if known.command == "demo":
             return run(workflow_folder() / "config" / "config.yaml", rest)
@@ -59,3 +67,61 @@ def _init(logs: list[str], output: Path) -> int:
     named = "" if output == DEFAULT_CONFIG else f" {shlex.quote(str(output))}"
     print(f"Wrote {output}. Look it over, then: faultlens run{named}")
     return 0
+
+
+def _score_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL_DIR", help="such as results/analyses/NAME/model")
+    add("files", nargs="+", metavar="FILE", help="a file, folder or glob, which may hold {asset}")
+    add("-o", "--output", required=True, metavar="DIR", help="the results; later calls add to them")
+    add("--json", action="store_true", help="print the outcome as JSON")
+    add("--asset", default="", metavar="NAME", help="the asset that the files belong to")
+    add("--rescore", action="store_true", help="score all rows in DIR again with this model")
+    for flag, value, kind, text in (
+        ("--rename", "OLD=NEW", _pair, "the column OLD of the files is the model's NEW"),
+        ("--allow", "WHAT", str, "score despite `missing` sensors, another `rate` or `units`"),
+        ("--set", "KEY=VALUE", _setting, "parse the files otherwise, as in date_order=day_first"),
+        ("--healthy", "LABEL", str, "a label of a diagnosis that raises no alarm"),
+    ):
+        add(flag, action="append", default=[], type=kind, metavar=value, help=text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"'{text}' needs a name on each side of an =")
+    return name, value
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """Lists and sections are YAML, as in the config. A lone mark such as , is not valid there."""
+    from ruamel.yaml import YAML, YAMLError
+
+    name, value = _pair(text)
+    try:
+        return name, YAML(typ="safe").load(value) if value[0] in "[{" or value == "null" else value
+    except YAMLError:
+        raise argparse.ArgumentTypeError(f"'{value}' is not YAML") from None
+
+
+def _score(given: argparse.Namespace) -> int:
+    from faultlens.scoring.api import score
+    from faultlens.scoring.outcome import Outcome
+    from faultlens.scoring.result import Result, ScoringError
+
+    options = {name: getattr(given, name) for name in ("asset", "allow", "healthy", "rescore")}
+    options |= {"rename": dict(given.rename), "reading": dict(given.set)}
+    try:
+        result = score(given.model, given.files, given.output, **options)
+    except ScoringError as error:
+        result = error.result
+    except InputError as error:
+        result = Result(Outcome())
+        result.outcome.fail(error)
+    for label, sentences in (("Note", result.notes), ("Error", result.errors)):
+        print(*(f"{label}: {text}\n" for text in sentences), sep="", end="", file=sys.stderr)
+    if given.json:
+        print(json.dumps(result.summary()))
+    elif result.outcome.rows or result.alarm or not result.errors:
+        print(result)
+    return EXIT[result.status]

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from pandas.testing import assert_frame_equal
 
+from faultlens import score
+from faultlens.cli import main
 from faultlens.forecast.forecaster import load
 from faultlens.jobs.compound_scoring import score_sheets
-from faultlens.jobs.diagnosis_scoring import diagnose_files
 from faultlens.logs import read
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -29,5 +31,13 @@ def test_a_compound_model_names_the_faults_as_when_it_was_stored(tmp_path):
 
 
 def test_a_classifier_diagnoses_as_when_it_was_stored():
-    found = diagnose_files(FORMAT_1 / "classifier", [FORMAT_1 / "rows.csv"])
+    found = score(FORMAT_1 / "classifier", FORMAT_1 / "rows.csv").predictions
     assert_as_stored(found, "classifier", ["predicted", "novelty", "p_leak", "p_ok", "p_wear"])
+
+
+@pytest.mark.parametrize("detector", ["residual", "mahalanobis"])
+def test_the_command_applies_a_monitor_of_format_1(detector):
+    folder = FORMAT_1.parents[1] / "detect" / "format1"
+    assert main(["score", f"{folder}/{detector}", f"{folder}/scores.csv", "-o", "out"]) == 3
+    stored = pd.read_csv(folder / "scores.csv")[detector]
+    assert pd.read_parquet("out/scores.parquet")["score"].tolist() == pytest.approx(list(stored))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from faultlens import score
 from faultlens.config.compound import PAPER_METHODS
 from faultlens.jobs.compound_scoring import score_sheets
 
@@ -80,6 +81,11 @@ def test_a_users_fan_with_a_bad_recording_that_is_then_replaced(project):
     model, sheet = project.results / "analyses/fan/model", project.folder / "runs.csv"
     scored = score_sheets(model, [sheet], project.folder / "scored")
     assert scored["predicted"].tolist() == [row["labels"] or "normal" for row in rows]
+    result = score(model, sheet)
+    assert result.diagnoses.equals(scored)
+    assert not any("level" in note for note in result.notes)
+    np.savetxt(bad, 1000 * np.loadtxt(bad))
+    assert any("dB above the loudest" in note for note in score(model, sheet).notes)
 
 
 @pytest.mark.conda

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultlens.jobs.diagnosis_scoring import diagnose_files
+from faultlens import score
 
 CONFIG = """
 datasets:
@@ -58,11 +58,11 @@ def test_each_fault_is_put_down_to_its_own_sensor(mini):
 
 def test_the_stored_models_read_and_classify_new_files(mini):
     (new := mini.folder / "new.csv").write_text("noise,pressure,temp\n0,0.1,8\n0,-8,0\n0,60,-60\n")
-    found = diagnose_files(mini.results / "analyses/causes/model", [new])
+    found = score(mini.results / "analyses/causes/model", new).predictions
     assert found["predicted"].tolist() == ["bearing wear", "leak/seal", "unknown"]
 
     logs = sorted(mini.results.glob("work/simulated/furnace/logs/*"))
-    found = diagnose_files(mini.results / "analyses/paper/model", logs)
+    found = score(mini.results / "analyses/paper/model", logs).predictions
     known = mini.table("paper", "predictions.parquet")
     assert found["time"].equals(known["time"])
     assert (found["predicted"] == known["predicted"])[known["fold"].isna()].all()

@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
 
+from faultlens import score
 from faultlens.forecast.forecaster import load
 from faultlens.logs.reader import read
 
@@ -109,6 +111,21 @@ def test_predictions_are_out_of_sample_and_come_from_the_stored_model(fleet):
     model = load(fleet.results / "analyses/bearing/model/good")
     again, _ = model.score(read(fleet.folder / "logs/good.csv", **model.reading).loc[test:])
     assert list(again.dropna()["predicted"]) == pytest.approx(list(rows["predicted"]), abs=1e-3)
+
+
+def test_scoring_week_by_week_gives_the_workflows_forecasts_and_alarms(fleet, tmp_path):
+    test = fleet.log.iloc[round(0.7 * len(fleet.log)) :]
+    for _, week in test.groupby(test.index.floor("7D")):
+        result = score(fleet.results / "analyses/bearing/model", week, tmp_path, asset="good")
+    verified = result.predictions.dropna(subset="actual").reset_index(drop=True)
+    assert_frame_equal(verified, fleet.table("bearing", "predictions.parquet"), rtol=1e-5)
+    for name in ("alarms.csv", "alarm_sensors.csv"):
+        expected = fleet.table("bearing", name).drop(columns="false", errors="ignore")
+        assert_frame_equal(pd.read_csv(tmp_path / name), expected, rtol=1e-3, atol=1e-4)
+
+    # Rows after the model's own log are forecast from the first on.
+    later = test.tail(3).set_axis(test.index[-3:] + pd.Timedelta("30min"))
+    assert len(score(fleet.results / "analyses/bearing/model/good", later).predictions) == 3 * 2
 
 
 def test_a_short_log_fails_the_run_with_its_cause_and_spares_the_others(fleet):

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
 
+from faultlens import score
 from faultlens.detect.store import load
 from faultlens.logs import read
 
@@ -110,6 +112,30 @@ def test_a_bad_asset_costs_the_others_nothing_and_odd_names_stay_text(project):
     page = (project.results / "report.html").read_text("utf-8")
     assert "=&lt;b&gt;$x$ 온도" in page
     assert odd not in page
+
+
+def test_daily_scoring_gives_the_workflows_tables(project):
+    """With retraining, a zone whose clock changes, and intervals and an alarm across midnight."""
+    logs = {
+        asset: project.write_pump("a.csv", 6000, seed, fault=slice(first, first + 100))
+        for seed, (asset, first) in enumerate({"A": 5150, "=B": 4300}.items())
+    }
+    logs["A"].loc[3000:3060, "pressure"] += 2
+    log = pd.concat(logs, names=["unit"]).reset_index("unit")
+    log.to_csv(project.folder / "a.csv", index=False)
+    project.configure("""
+datasets:
+  p: {files: a.csv, asset: unit, timezone: Europe/Oslo, resample: 35min,
+      running: {flow: {above: 65}}}
+analyses: {w: {kind: warning, retrain_every: 10D}}
+""").run()
+    for day, rows in log.groupby(log["time"].dt.floor("6D")):
+        rows.to_csv(file := project.folder / f"{day:%F}.csv", index=False)
+        score(project.results / "analyses/w/model", file, project.folder / "scored")
+    assert project.table("w", "alarms.csv")["pattern"].duplicated().any()
+    for name in ("scores.parquet", "contributions.parquet", "alarms.csv", "alarm_sensors.csv"):
+        found = project.table("w", project.folder / "scored" / name)
+        assert_frame_equal(found, project.table("w", name), rtol=1e-8, obj=name)
 
 
 def test_an_asset_column_events_and_a_sweep_over_every_detector_with_retraining(project):

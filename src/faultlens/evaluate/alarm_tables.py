@@ -6,10 +6,7 @@ import pandas as pd
 
 from faultlens.evaluate.run import Run, Runs
 from faultlens.evaluate.wording import Clock, causes, finding
-from faultlens.explain.patterns import recurring_patterns
-
-ALARM_COLUMNS = ["asset", "id", "start", "end", "peak", "pattern", "sensors"]
-SENSOR_COLUMNS = ["asset", "id", "sensor", "share", "observed", "expected", "kind"]
+from faultlens.explain.alarm_list import ALARM_COLUMNS, SENSOR_COLUMNS, numbered
 
 
 def alarm_tables(
@@ -20,25 +17,18 @@ def alarm_tables(
     An alarm's pattern is the commonest of its rows' `clusters`, or without those the group of
     like earlier alarms of any asset.
     """
-    alarms, sensors, offset = [], [], 0
+    found = {}
     for asset, run in runs.items():
         if run.ids.empty:
             continue
-        pattern = None
+        spans = run.alarms
         if clusters:
-            pattern = clusters[asset].groupby(run.ids).agg(lambda rows: rows.mode().iloc[0])
-        names = run.named.groupby("id")["sensor"].agg(";".join)
-        spans = run.alarms.assign(pattern=pattern, sensors=names).reset_index()
-        alarms.append(spans.assign(asset=asset, id=spans["id"] + offset))
-        sensors.append(run.named.assign(asset=asset, id=run.named["id"] + offset))
-        offset += len(spans)
-    if not alarms:
+            commonest = clusters[asset].groupby(run.ids).agg(lambda rows: rows.mode().iloc[0])
+            spans = spans.assign(pattern=commonest)
+        found[asset] = spans.reset_index(), run.named
+    if not found:
         return pd.DataFrame(columns=ALARM_COLUMNS), pd.DataFrame(columns=SENSOR_COLUMNS)
-    table, named = pd.concat(alarms, ignore_index=True), pd.concat(sensors, ignore_index=True)
-    if not clusters:
-        in_time = table["start"].rank(method="first").astype(int).set_axis(table["id"])
-        patterns = recurring_patterns(named.assign(id=named["id"].map(in_time)))
-        table["pattern"] = patterns[in_time].to_numpy()
+    table, named = numbered(found)
     return table[ALARM_COLUMNS], named[SENSOR_COLUMNS]
 
 

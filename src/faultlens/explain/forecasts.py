@@ -26,15 +26,20 @@ class Explained(NamedTuple):
     cells: pd.DataFrame
 
 
-def choose_moments(model: Forecaster, forecasts: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
-    """The first forecast of each alarm; then, of each crossing without one, the forecast of it."""
-    rows = forecasts.join(triggers(forecasts, model.alarming, model.usual[1]))
-    raised = rows[rows["side"] != 0]
+def alarm_moments(model: Forecaster, raised: pd.DataFrame) -> pd.DataFrame:
+    """Of forecasts with a trigger, the first of each alarm, with that alarm's `end` and `peak`."""
     by_alarm = raised.assign(excess=raised["side"] * raised["value"]).groupby(
         episodes(raised["issued"], raised["side"], model.pause)
     )
     moments = by_alarm.first(skipna=False).assign(end=by_alarm["issued"].max())
-    moments["peak"] = by_alarm["excess"].max() * moments["side"]
+    return moments.assign(peak=by_alarm["excess"].max() * moments["side"])
+
+
+def choose_moments(model: Forecaster, forecasts: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
+    """The first forecast of each alarm; then, of each crossing without one, the forecast of it."""
+    rows = forecasts.join(triggers(forecasts, model.alarming, model.usual[1]))
+    raised = rows[rows["side"] != 0]
+    moments = alarm_moments(model, raised)
     missed, stride = [], model.framing.grid.stride * model.framing.grid.interval * TICK
     for fault in crossings(target, model.alarming, model.pause).itertuples():
         since = fault.onset - 2 * model.pause
@@ -53,10 +58,16 @@ def explain_forecasts(
 ) -> Explained:
     """Explain what `model.score(readings, state)` returned."""
     moments = choose_moments(model, forecasts, readings[model.framing.target])
-    _, windows = model.windows(readings, state)
+    return explain_moments(model, model.windows(readings, state)[1], moments, forecasts.columns)
+
+
+def explain_moments(
+    model: Forecaster, windows: Windows, moments: pd.DataFrame, columns: pd.Index
+) -> Explained:
+    """`columns` are those of the forecasts that the moments were chosen from."""
     size = max(STEPS_AT_ONCE // model.framing.grid.steps, 1)
     parts = [
-        _explain(model, windows, moments.iloc[first : first + size], forecasts.columns)
+        _explain(model, windows, moments.iloc[first : first + size], columns)
         for first in range(0, len(moments), size)
     ]
     if not parts:

@@ -17,7 +17,7 @@ from faultlens.forecast.learn import learn
 from faultlens.forecast.networks import build, run
 from faultlens.forecast.samples import Framing, Samples
 from faultlens.forecast.selection import Selection, resolve, select
-from faultlens.forecast.triggers import triggers
+from faultlens.forecast.triggers import alarmed, triggers
 from faultlens.forecast.windows import HELD, TICK, Grid, Windows, columns_of, split, ticks
 from faultlens.stored import read_model, write_model
 from faultlens.training import prepare
@@ -101,10 +101,17 @@ class Forecaster:
 
         Pass the returned state with the next readings. Rows that it has seen are skipped.
         """
+        forecasts, state = self.issue(readings, state)
+        return alarmed(forecasts), state
+
+    def issue(
+        self, readings: pd.DataFrame, state: State | None = None
+    ) -> tuple[pd.DataFrame, State]:
+        """As `score`, but with the columns of `triggers` in place of `alarm`."""
         readings, windows = self.windows(readings, state)
         grid = self.framing.grid
         forecasts = self._forecasts(windows, readings[self.framing.target])
-        forecasts["alarm"] = triggers(forecasts, self.alarming, self.usual[1])["side"] != 0
+        forecasts = forecasts.join(triggers(forecasts, self.alarming, self.usual[1]))
         if state:
             forecasts = forecasts[forecasts["issued"] > state.recent.index[-1]]
         # A rapid rise is judged against earlier forecasts, which need their own windows.

@@ -30,6 +30,11 @@ def triggers(forecasts: pd.DataFrame, alarming: Alarming, median: float) -> pd.D
     return found
 
 
+def alarmed(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """Forecasts that were joined with their `triggers`, with a plain `alarm` in place of those."""
+    return forecasts.drop(columns=["side", "trigger", "value"]).assign(alarm=forecasts["side"] != 0)
+
+
 def _rises(forecasts: pd.DataFrame, value: pd.Series) -> pd.Series:
     """How far each forecast lies above the lowest issued within its horizon."""
     rises = value * 0

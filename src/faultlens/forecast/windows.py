@@ -84,6 +84,25 @@ class Grid:
         """The horizons as they are written in tables."""
         return [spell(horizon * TICK) for horizon in self.horizons]
 
+    def actual(self, ends: np.ndarray, target: pd.Series) -> np.ndarray:
+        """The target at each moment forecast: on the line between two successive readings, both
+        later than the forecast, or else a reading less than half an interval away, or NaN.
+
+        `ends`, when the forecasts were issued, and the index of `target` are in microseconds.
+        """
+        known = (target.interpolate() if self.joined else target).dropna()
+        wanted, half = ends[:, None] + np.array(self.horizons), (self.interval - 1) // 2
+        close = known.reindex(wanted.ravel(), method="nearest", tolerance=half)
+        found = close.to_numpy().reshape(wanted.shape)
+        if len(known) < 2:
+            return found
+        clock = known.index.to_numpy()
+        later = np.searchsorted(clock, wanted).clip(1, len(clock) - 1)
+        before, after = clock[later - 1], clock[later]
+        between = (ends[:, None] < before) & (before < wanted) & (wanted < after)
+        between &= after - before <= SUCCESSIVE * self.target_interval
+        return np.where(between, np.interp(wanted, clock, known.to_numpy()), found)
+
 
 class Windows:
     """Every window of some readings. Nothing outside those readings reaches any of them.
@@ -162,21 +181,8 @@ class Windows:
         return self.ends[:, None] + np.array(self.grid.horizons)
 
     def actual(self, target: pd.Series) -> np.ndarray:
-        """The target at each moment forecast: on the line between two successive readings, both
-        later than the forecast, or else a reading less than half an interval away, or NaN."""
-        known = pd.Series(target.to_numpy(float), self.clock)
-        known = (known.interpolate() if self.grid.joined else known).dropna()
-        wanted, half = self.ahead, (self.grid.interval - 1) // 2
-        close = known.reindex(wanted.ravel(), method="nearest", tolerance=half)
-        found = close.to_numpy().reshape(wanted.shape)
-        if len(known) < 2:
-            return found
-        clock = known.index.to_numpy()
-        later = np.searchsorted(clock, wanted).clip(1, len(clock) - 1)
-        before, after = clock[later - 1], clock[later]
-        between = (self.ends[:, None] < before) & (before < wanted) & (wanted < after)
-        between &= after - before <= SUCCESSIVE * self.grid.target_interval
-        return np.where(between, np.interp(wanted, clock, known.to_numpy()), found)
+        """The target at each moment forecast."""
+        return self.grid.actual(self.ends, pd.Series(target.to_numpy(float), self.clock))
 
     def last_known(self, target: pd.Series) -> np.ndarray:
         """The target's latest reading as each forecast is issued."""

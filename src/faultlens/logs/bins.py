@@ -47,8 +47,7 @@ def collapse(parts: Sequence[Records], settings: Reading) -> Bins:
     values = parts[0].values
     if len(parts) > 1:
         values = np.stack([_column([(p.names, p.values) for p in parts], n, np.nan) for n in names])
-    counts = np.zeros((4, len(time)), np.int32)
-    counts[[RECORDS, STAMPS]] = 1
+    counts = None
     if (np.diff(time) <= 0).any():
         order = np.argsort(time, kind="stable")
         time, values = time[order], values.take(order, axis=1)
@@ -58,6 +57,20 @@ def collapse(parts: Sequence[Records], settings: Reading) -> Bins:
             time = time[starts]
             if settings.duplicates == "error" and counts[CONFLICTS].any():
                 raise _duplicate(parts, time[counts[CONFLICTS].argmax()])
+    return by_label(names, time, values, counts, settings)
+
+
+def by_label(
+    names: list[str],
+    time: np.ndarray,
+    values: np.ndarray,
+    counts: np.ndarray | None,
+    settings: Reading,
+) -> Bins:
+    """Total each interval of rising stamps. Without `counts`, each stamp is one record."""
+    if counts is None:
+        counts = np.zeros((4, len(time)), np.int32)
+        counts[[RECORDS, STAMPS]] = 1
     starts = _starts(label(time, settings))
     absent = np.isnan(values)
     totals, weights = _total(np.where(absent, 0, values), ~absent, starts, settings.aggregate)
@@ -91,6 +104,15 @@ def merge(
         np.divide(total, weight, out=row, where=weight > 0)
         row[weight > 1] = _rounded(row[weight > 1])
     return time[starts], values
+
+
+def raw_step(parts: Sequence[Bins]) -> float:
+    """About the usual step between the stamps that went into the intervals, in microseconds."""
+    first, last = np.concatenate([part.span for part in parts], axis=1)
+    steps = np.concatenate([part.counts[STAMPS] for part in parts]) - 1
+    if 2 * np.count_nonzero(steps) > len(steps):
+        return float(np.median((last - first)[steps > 0] / steps[steps > 0]))
+    return float(np.median(np.diff(np.sort(first)))) if len(first) > 1 else 0.0
 
 
 def _starts(sorted_values: np.ndarray) -> np.ndarray:

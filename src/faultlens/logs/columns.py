@@ -65,8 +65,7 @@ def assign_roles(tally: Tally, settings: Reading) -> Columns:
     numeric = [name for name in parsed if name not in (*text, truth, "time")]
     conditions = matching(settings.conditions, numeric)
     context = [name for name in matching(settings.context, numeric) if name not in conditions]
-    only_sensors = settings.model_copy(update={"context": [], "conditions": [], "running": {}})
-    sensors = [name for name in to_read(numeric, only_sensors) if name not in conditions + context]
+    sensors = [name for name in measured(numeric, settings) if name not in conditions]
     named = {key(name) for name in settings.sensors or []}
     empty = [n for n in sensors if not tally.cells[key(n), "read"] and key(n) not in named]
     sensors = [name for name in sensors if name not in empty]
@@ -76,8 +75,7 @@ def assign_roles(tally: Tally, settings: Reading) -> Columns:
     groups = {group: members for group, members in groups.items() if members}
     columns = Columns(sensors, conditions, context, truth, groups, {}, text, empty)
     for name in columns.kept:
-        suffix = _UNIT_IN_NAME.search(name)
-        if unit := tally.units.get(key(name)) or (suffix and (suffix[1] or suffix[2])):
+        if unit := tally.units.get(key(name)) or split_unit(name)[1]:
             columns.units[name] = unit
     # The most specific pattern wins, whatever the order in the config.
     for pattern, unit in sorted(
@@ -87,6 +85,20 @@ def assign_roles(tally: Tally, settings: Reading) -> Columns:
             groups.get(pattern) or matching([pattern], columns.kept), unit
         )
     return columns
+
+
+def measured(names: Sequence[str], settings: Reading) -> list[str]:
+    """Those of some numeric columns that are sensors or conditions."""
+    only_sensors = settings.model_copy(update={"context": [], "running": {}})
+    aside = set(matching([*settings.context, settings.truth or ""], names))
+    aside -= set(matching(settings.conditions, names))
+    return [name for name in to_read(names, only_sensors) if name not in aside]
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """A name such as `Oil [°C]` without its unit, and that unit or ""."""
+    suffix = _UNIT_IN_NAME.search(name)
+    return (name[: suffix.start()].strip(), suffix[1] or suffix[2]) if suffix else (name, "")
 
 
 def _is_text(name: str, tally: Tally) -> bool:

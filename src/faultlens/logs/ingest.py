@@ -16,27 +16,31 @@ import faultlens.logs.checks as checks
 import faultlens.logs.conventions as conventions
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
-from faultlens.logs.columns import Columns, assign_roles, check_names
+from faultlens.logs.columns import assign_roles, check_names
 from faultlens.logs.digest import Digest, digest_all, disjoint_bins, fingerprint
 from faultlens.logs.health import examine
 from faultlens.logs.layout import Layout, lay_out
 from faultlens.logs.names import key, matching
+from faultlens.logs.preparation import to_keep
 from faultlens.logs.quality import (
     coverage,
     find_gaps,
     listed,
     reader_choices,
-    typical_step,
     write_notes,
 )
 from faultlens.logs.records import NOBODY
 from faultlens.logs.sources import Source, sources_of
 from faultlens.logs.tables import open_table
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import MICROSECOND, local_days, written
+from faultlens.logs.times import MICROSECOND, typical_step, written
 from faultlens.logs.work import Cache, each
 
 logger = logging.getLogger(__name__)
+
+
+class NoRows(InputError):
+    """All the files are empty, or hold only a header."""
 
 
 @dataclass
@@ -62,7 +66,7 @@ def ingest(
     dataset's other files, which are opened only if these leave the date order open.
     """
     memory = Cache(cache)
-    layouts, notes = _layouts(sources_of(files), siblings, settings, memory)
+    layouts, notes = layouts_of(sources_of(files), siblings, settings, memory)
     digests = digest_all(layouts, settings, memory)
     assets = sorted({asset for digest in digests for asset in digest.tallies} - {NOBODY})
     tallies = {asset: _tally(digests, asset) for asset in assets or [""]}
@@ -87,7 +91,7 @@ def ingest(
     return results
 
 
-def _layouts(
+def layouts_of(
     sources: Sequence[Source], siblings: Sequence[Path], settings: Reading, cache: Cache
 ) -> tuple[list[Layout], list[str]]:
     """How to read each file that has rows, and notes on the choices made."""
@@ -113,7 +117,7 @@ def _layouts(
     surveys = [survey for survey in found.values() if survey]
     empty = [str(source) for source, survey in found.items() if not survey]
     if not surveys:
-        raise InputError(f"{listed(empty)}: empty, or a header without rows.")
+        raise NoRows(f"{listed(empty)}: empty, or a header without rows.")
     notes = [f"Skipped for having no rows: {listed([Path(e).name for e in empty])}."] * bool(empty)
     if empty:
         logger.warning(notes[0])
@@ -165,7 +169,7 @@ def _assemble(
         "merged by resampling": stamps - len(time),
     }
     by_name = dict(zip(names, values, strict=True))
-    keep = _filter(time, by_name, columns, settings, dropped)
+    keep = to_keep(time, by_name, columns.sensors + columns.conditions, settings, dropped)
     dropped = {reason: count for reason, count in dropped.items() if count}
     measured = [name for name in columns.kept if name != columns.truth]
     quality = {
@@ -185,6 +189,7 @@ def _assemble(
         "start": written(time[keep][0]),
         "end": written(time[keep][-1]),
         "interval_seconds": step / 1e6,
+        "logged_every_seconds": (bins.raw_step(parts) if settings.resample else step) / 1e6,
         "duplicates": {"rows": repeats, "conflicting_stamps": conflicts},
         "backward_steps": min(tally.backward, tally.forward),  # a log may be newest first
         # Gaps and coverage describe the logger, so they come before the filters.
@@ -206,41 +211,3 @@ def _assemble(
     readings = pd.DataFrame(kept.T, columns=columns.kept, copy=False)
     readings.insert(0, "time", time[keep].astype("datetime64[us]"))
     return Ingested(readings, quality)
-
-
-def _filter(
-    time: np.ndarray,
-    values: dict[str, np.ndarray],
-    columns: Columns,
-    settings: Reading,
-    dropped: dict[str, int],
-) -> np.ndarray:
-    """The rows to keep. Adds the others to `dropped`."""
-    keep = np.ones(len(time), bool)
-
-    def require(holds: np.ndarray, reason: str, cause: str) -> None:
-        dropped[reason] = dropped.get(reason, 0) + int((keep & ~holds).sum())
-        keep[~holds] = False
-        if not keep.any():
-            raise InputError(f"No rows are left: {cause}.")
-
-    filled = np.zeros(len(time), bool)
-    for name in columns.sensors + columns.conditions:
-        filled |= ~np.isnan(values[name])
-    require(filled, "no readings", "no sensor has a reading")
-    if least := settings.min_rows_per_day:
-        day = np.unique(local_days(time, settings.timezone), return_inverse=True)[1]
-        rows = np.bincount(day, keep)
-        cause = f"`min_rows_per_day` is {least}, but the fullest day has {rows.max():.0f}"
-        require(rows[day] >= least, "day with too few rows", cause)
-    for pattern, bounds in settings.running.items():
-        # An asset may lack a column that the dataset has.
-        for name in matching([pattern], values) or [pattern]:
-            column = values.get(name, np.full(len(time), np.nan))
-            low, high = np.fmin.reduce(column[keep]), np.fmax.reduce(column[keep])
-            seen = "has no readings" if np.isnan(low) else f"lies between {low:g} and {high:g}"
-            for word, holds in (("above", np.greater), ("below", np.less)):
-                if (bound := getattr(bounds, word)) is not None:
-                    cause = f"`running` wants {name} {word} {bound:g}, but it {seen}"
-                    require(holds(column, bound), "not running", cause)
-    return keep

@@ -18,6 +18,7 @@ from faultlens.errors import InputError
 from faultlens.logs.columns import assign_roles, check_names
 from faultlens.logs.header import kind_of
 from faultlens.logs.health import examine
+from faultlens.logs.ingest import NoRows
 from faultlens.logs.layout import Layout, to_read
 from faultlens.logs.names import counted, key, listed, matching
 from faultlens.logs.numbers import NATIVE
@@ -43,6 +44,7 @@ class LabelledTable:
     readings: pd.DataFrame
     rows: pd.DataFrame  # line and label; file, asset and group where there are such
     quality: dict[str, Any]
+    tally: Tally
 
 
 class _WholeRows(Layout):
@@ -56,7 +58,7 @@ class _WholeRows(Layout):
 def read_table(
     files: Mapping[str, Sequence[Path]], reading: Reading, named: Labelled, *, new: bool = False
 ) -> LabelledTable:
-    """`files` are by asset. A `new` table, which is to be classified, may lack its labels."""
+    """`files` are by asset. A `new` table, which is to be classified, may lack any column."""
     roles = {"label": named.label, "group": named.group, "asset": reading.asset}
     wanted = {role: name for role, name in roles.items() if name}
     # Counting the rows stands in for a clock.
@@ -77,7 +79,7 @@ def read_table(
                 owners.append(asset)
     if not surveys:
         everything = [str(path) for paths in files.values() for path in paths]
-        raise InputError(f"{listed(everything)}: empty, or a header without rows.")
+        raise NoRows(f"{listed(everything)}: empty, or a header without rows.")
     layouts = conventions.settled(surveys, None, settings)
     tally, parts, rows = Tally(), [], []
     for asset, layout in zip(owners, layouts, strict=True):
@@ -99,6 +101,8 @@ def read_table(
     for role in about.columns.intersection(list(wanted)):
         names = about[role].str.replace(rf"^(-?[\d.]+){NATIVE}$", r"\1", regex=True)
         about[role] = one_spelling(names)
+    if not new:
+        check_names(list(tally.spelling.values()), settings)
     return _assemble(pd.concat(parts, ignore_index=True), about, tally, layouts, settings)
 
 
@@ -128,7 +132,6 @@ def _assemble(
     layouts: Sequence[Layout],
     settings: Reading,
 ) -> LabelledTable:
-    check_names(list(tally.spelling.values()), settings)
     columns = assign_roles(tally, settings)
     readings = pd.DataFrame({name: values[key(name)] for name in columns.kept})
     # In a table sorted by class, a row number or a time would give the label away.
@@ -164,7 +167,7 @@ def _assemble(
         notes.append(
             f"Without a label, so classified but not learned: {counted(unlabelled, 'row')}."
         )
-    return LabelledTable(readings[columns.kept], rows, quality)
+    return LabelledTable(readings[columns.kept], rows, quality, tally)
 
 
 def _numbers_rows(name: str, values: np.ndarray) -> bool:

@@ -17,11 +17,6 @@ MAX_GAPS = 10
 COVERAGE_BINS = 300
 
 
-def typical_step(time: np.ndarray) -> int:
-    """The median step between stamps in microseconds, or a second if there is one stamp."""
-    return int(np.quantile(np.diff(time), 0.5, method="lower")) if len(time) > 1 else 1_000_000
-
-
 def find_gaps(time: np.ndarray, step: int) -> dict[str, Any]:
     """Pauses of more than three steps, each from the last stamp before it to the first after."""
     steps = np.diff(time)

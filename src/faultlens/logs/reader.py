@@ -27,11 +27,7 @@ def read(path: Location | Sequence[Location], **settings: Any) -> pd.DataFrame:
     try:
         reading = Reading(**settings)
     except ValidationError as error:
-        problems = (
-            ": ".join([*map(str, e["loc"][:1]), e["msg"].removeprefix("Value error, ")])
-            for e in error.errors()
-        )
-        raise InputError(" ".join(problems)) from None
+        raise problems(error) from None
     paths = [path] if isinstance(path, str | os.PathLike) else path
     files = find_files([os.fspath(each) for each in paths], Path.cwd())
     result = _only(ingest(_only(files), reading))
@@ -41,6 +37,15 @@ def read(path: Location | Sequence[Location], **settings: Any) -> pd.DataFrame:
     # The coverage table stays behind, because pandas copies `attrs` in every operation.
     frame.attrs["quality"] = {k: result.quality[k] for k in ("rows", "damaged", "notes", "clock")}
     return frame
+
+
+def problems(error: ValidationError) -> InputError:
+    """What is wrong with some settings, without pydantic's trimmings."""
+    found = (
+        ": ".join([*map(str, e["loc"][:1]), e["msg"].removeprefix("Value error, ")])
+        for e in error.errors()
+    )
+    return InputError(" ".join(found))
 
 
 def _only(by_asset: dict[str, Item]) -> Item:

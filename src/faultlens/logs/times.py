@@ -29,6 +29,11 @@ def written(micros: int) -> str:
     return (EPOCH + int(micros) * MICROSECOND).isoformat(" ")
 
 
+def typical_step(time: np.ndarray) -> int:
+    """The median step between stamps in microseconds, or a second if there is one stamp."""
+    return int(np.quantile(np.diff(time), 0.5, method="lower")) if len(time) > 1 else 1_000_000
+
+
 def instants(local: np.ndarray, timezone: str) -> tuple[np.ndarray, np.ndarray]:
     """The earliest and latest UTC time that each local time can mean; NO_TIME in a skipped hour."""
     times = pl.Series(local).cast(pl.Datetime("us"))

@@ -68,9 +68,7 @@ def check_all(entries: Sequence[Entry], reader: Reader) -> tuple[dict[str, Any],
     channels = _usual_channels([item["names"] for item in found.values()], settings)
     for file, item in list(found.items()):
         try:
-            order = order_of(channels, item["names"], item["entry"]["path"])
-            if [item["names"][n] for n in order] != channels and all([*item["names"], *channels]):
-                reports[file]["notes"].append("Its channels have other names: matched by position.")
+            reports[file]["notes"] += renamed(channels, item["names"], item["entry"]["path"])
         except InputError as error:
             reports[file] = {"error": str(error)}
             del found[file]
@@ -92,6 +90,13 @@ def check_all(entries: Sequence[Entry], reader: Reader) -> tuple[dict[str, Any],
             "of the labels means healthy, give it as `normal` under `recordings`."
         )
     return catalogue, {"assets": reports, "notes": notes}
+
+
+def renamed(channels: list[str], names: list[str], path: str) -> list[str]:
+    """A note, if a recording's channels have other `names` than the usual ones."""
+    differ = [names[n] for n in order_of(channels, names, path)] != channels
+    named = all([*names, *channels])
+    return ["Its channels have other names: matched by position."] * (differ and named)
 
 
 def _usual_channels(names: list[list[str]], settings: Recordings) -> list[str]:

@@ -57,7 +57,7 @@ class Cutter:
         return recording.signal if order == sorted(order) else recording.signal[:, order]
 
     def cut(self, entry: Entry, recording: Recording) -> tuple[np.ndarray, pd.DataFrame]:
-        """The inputs, and a row about each: file, segment, labels, group, rpm and level."""
+        """The inputs, and a row about each: file, segment, labels, group, rpm, level and rate."""
         signal, starts, rate = (
             self.signal(entry, recording),
             recording.starts,
@@ -81,7 +81,8 @@ class Cutter:
         energy = np.add.reduceat(np.einsum("ij,ij->i", signal, signal)[: bounds[-1]], bounds[:-1])
         rows = {"file": entry.file, "segment": np.arange(len(values)), "labels": entry.labels}
         level = 10 * np.log10(energy / np.diff(bounds) + 1e-30)
-        return values, pd.DataFrame(rows | {"group": entry.group, "rpm": rpm, "level": level})
+        about = {"group": entry.group, "rpm": rpm, "level": level, "sample_rate": rate}
+        return values, pd.DataFrame(rows | about)
 
 
 @dataclass(frozen=True)

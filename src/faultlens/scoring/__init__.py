@@ -1,0 +1,1 @@
+"""Apply stored models to new data. `faultlens.score` is the way in."""

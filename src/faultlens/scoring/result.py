@@ -1,0 +1,158 @@
+"""What `faultlens.score` returns, as tables, as plain data and in words."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from faultlens.errors import InputError
+from faultlens.logs.names import counted, listed
+from faultlens.scoring.outcome import Message, Outcome
+from faultlens.scoring.timeline import shown
+
+MOST_LINES = 20
+
+
+@dataclass(repr=False)
+class Result:
+    """The tables hold all of the output folder's rows, and are None if a model has no such table.
+
+    Their times are on the readings' clock. The rest tells of this call alone.
+    """
+
+    outcome: Outcome
+    folder: Path | None = None
+    zone: str | None = None
+    alarms: pd.DataFrame | None = None
+    alarm_sensors: pd.DataFrame | None = None
+    diagnoses: pd.DataFrame | None = None
+    noun: str = field(default="row", kw_only=True)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame | None:
+        return self._table("scores")
+
+    @cached_property
+    def contributions(self) -> pd.DataFrame | None:
+        return self._table("contributions")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame | None:
+        return self._table("predictions")
+
+    def _table(self, name: str) -> pd.DataFrame | None:
+        path = self.folder and self.folder / f"{name}.parquet"
+        return pd.read_parquet(path) if path and path.exists() else None
+
+    def detach(self) -> None:
+        """Read the tables now, since their folder is about to go."""
+        _ = self.scores, self.contributions, self.predictions
+        self.folder = None
+
+    @property
+    def alarm(self) -> bool:
+        """Whether an alarm began or grew in the new rows or is still on, or a fault was named."""
+        return bool(self.outcome.alarms) or any(one["fault"] for one in self.outcome.diagnoses)
+
+    @property
+    def notes(self) -> list[str]:
+        return [_sentence(message) for message in self.outcome.notes]
+
+    @property
+    def errors(self) -> list[str]:
+        return [_sentence(message) for message in self.outcome.errors]
+
+    @property
+    def status(self) -> str:
+        return "error" if self.outcome.errors else "alarm" if self.alarm else "quiet"
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        summary = {
+            "status": self.status,
+            "alarm": self.alarm,
+            "rows": self.outcome.rows,
+            "alarms": list(self._told()),
+            "diagnoses": self.outcome.diagnoses,
+            "notes": [asdict(message) for message in self.outcome.notes],
+            "errors": [asdict(message) for message in self.outcome.errors],
+        }
+        loose = json.dumps(summary, default=self._plain)
+        plain: dict[str, Any] = json.loads(loose, parse_constant=lambda _: None)
+        return plain
+
+    def _plain(self, value: Any) -> Any:
+        is_time = isinstance(value, pd.Timestamp)
+        return shown(value, self.zone).isoformat() if is_time else value.item()
+
+    def _told(self) -> Iterator[dict[str, Any]]:
+        if self.alarms is None or self.alarm_sensors is None:
+            return
+        for alarm in self.alarms.to_dict("records"):
+            if news := self.outcome.alarms.get((alarm.get("asset", ""), alarm["start"])):
+                named = self.alarm_sensors[self.alarm_sensors["id"] == alarm["id"]]
+                named = named.drop(columns=["asset", "id"], errors="ignore")
+                yield alarm | news | {"sensors": named.to_dict("records")}
+
+    def __repr__(self) -> str:
+        summary = self.summary()
+        latest = sorted(summary["alarms"], key=lambda alarm: alarm["end"])
+        faults = [one for one in summary["diagnoses"] if one["fault"]]
+        lines = [*map(_alarm_line, latest), *map(_diagnosis_line, faults)]
+        if len(lines) > MOST_LINES:
+            lines = [
+                f"({len(lines) - MOST_LINES:,} earlier ones are left out.)",
+                *lines[-MOST_LINES:],
+            ]
+        found = counted(len(latest), "alarm") if latest else counted(len(faults), "finding")
+        scored = counted(self.outcome.rows, f"new {self.noun}")
+        return "\n".join([*lines, f"Scored {scored}: {found if self.alarm else 'no alarm'}."])
+
+
+class ScoringError(InputError):
+    """Some of the data could not be scored. The rest was, and is in `result`."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__("\n".join(result.errors))
+        self.result = result
+
+
+def _sentence(message: Message) -> str:
+    files = [file for file in message.files if file not in message.text]
+    where = ", ".join(filter(None, [message.asset, listed(files, 3)]))
+    return f"{where}: {message.text}" if where else message.text
+
+
+def _when(value: Any) -> str:
+    return value.replace("T", " ") if isinstance(value, str) else f"line {value}"
+
+
+def _alarm_line(alarm: dict[str, Any]) -> str:
+    def number(value: float | None) -> str:
+        return "?" if value is None else f"{value:.4g}"
+
+    causes = "; ".join(
+        f"{one['sensor']} {number(one['observed'])}, expected {number(one['expected'])}"
+        + f" ({one.get('kind')})" * (one.get("kind", "level") != "level")
+        for one in alarm["sensors"][:3]
+    )
+    if "expected_at" in alarm:
+        foreseen = f"{number(alarm['peak'])} foreseen from {_when(alarm['expected_at'])}"
+        causes = f"up to {foreseen}, because of {causes}"
+    owner = f" on {alarm['asset']}" if "asset" in alarm else ""
+    span = f"{_when(alarm['start'])} to {_when(alarm['end'])}{', still on' * alarm['ongoing']}"
+    return f"Alarm {alarm['id']}{owner}, {span}: {causes}."
+
+
+def _diagnosis_line(one: dict[str, Any]) -> str:
+    where = ", ".join(filter(None, [one.get("asset"), one.get("file")]))
+    start = f"{where}: {one['predicted']}" if where else one["predicted"]
+    if "rows" not in one:
+        return f"{start}. {one['evidence']}".strip()
+    return (
+        f"{start} in {counted(one['rows'], 'row')}, {_when(one['first'])} to {_when(one['last'])}."
+    )
