@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint test-conda reference
+.PHONY: demo install test lint test-all test-conda reference
 
 demo: install
 	@$(BIN)/faultlens demo
@@ -16,7 +16,7 @@ install: .venv/installed
 	@touch $@
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadfile -m 'not conda'
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m 'not slow and not conda'
 
 lint: install
 	$(BIN)/ruff check
@@ -26,10 +26,16 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-# The miniature again, with each rule in its conda environment. It needs `conda` on PATH.
+# What takes minutes: exact reruns, kills, conda, Slurm and installing. A test that cannot run
+# here skips, and says what it lacks.
+test-all: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'slow or conda'
+
+# Of those, the miniature with each rule in its conda environment. It needs `conda` on PATH.
 test-conda: install
 	$(BIN)/pytest -m conda
 
-# The config's schema and reference page are generated from src/faultlens/config/.
+# The config's schema and reference page, and the rule graph, are generated from the code.
 reference: install
 	$(BIN)/python -m faultlens.config.reference
+	$(BIN)/python docs/rule_graph.py

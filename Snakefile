@@ -13,6 +13,7 @@ include: "workflow/rules/compound.smk"
 include: "workflow/rules/diagnosis.smk"
 include: "workflow/rules/forecast.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/hooks.smk"
 
 
 rule all:
@@ -21,7 +22,3 @@ rule all:
         TARGETS,
         rules.render_report.output.page,
         rules.check_assets.output,
-
-
-onsuccess:
-    logger.info(f"Report: {Path(rules.render_report.output.page).absolute()}")

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - joblib =1.6.0
   - lazy-loader =0.6
   - lightgbm =4.7.0=cpu*
   - lime =0.2.0.1

@@ -5,6 +5,7 @@ dependencies:
   - python =3.11
   - joblib =1.6.0
   - lazy-loader =0.6
+  - llvmlite =0.50.0
   - numba =0.68.0
   - numpy =2.4.6
   - pandas =3.0.6

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from faultlens.detect.store import load
 from faultlens.explain.scores import explain_scores
+from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time, write_by_time
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
@@ -23,4 +24,4 @@ def work(asset: str, folder: Path) -> None:
     write_by_time(explanation.stuck, folder / "stuck.parquet")
 
 
-Shard(snakemake.output.explained).fill(scored.errors, work)
+Shard(snakemake.output.explained).fill(scored.errors, unless_unchanged(snakemake, work))

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from faultlens.config.detection import Alarming
 from faultlens.detect.store import load, save
+from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time, read_json, write_by_time
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
@@ -23,4 +24,4 @@ def work(asset: str, folder: Path) -> None:
     write_by_time(scores, folder / "scores.parquet")
 
 
-Shard(snakemake.output.scored).fill(fitted.errors, work)
+Shard(snakemake.output.scored).fill(fitted.errors, unless_unchanged(snakemake, work))

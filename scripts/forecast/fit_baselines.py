@@ -3,6 +3,7 @@ from pathlib import Path
 
 from faultlens.forecast.baselines import baseline_forecasts
 from faultlens.forecast.forecaster import load
+from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time
 from faultlens.jobs.forecast_settings import fitting_of
 from faultlens.jobs.job import cache_folder, start
@@ -26,4 +27,4 @@ def work(asset: str, folder: Path) -> None:
     ).to_parquet(folder / "baselines.parquet")
 
 
-Shard(snakemake.output.compared).fill(fitted.errors, work)
+Shard(snakemake.output.compared).fill(fitted.errors, unless_unchanged(snakemake, work))

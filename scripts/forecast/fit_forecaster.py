@@ -2,6 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from faultlens.forecast.forecaster import Forecaster, save
+from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time, read_json
 from faultlens.jobs.forecast_settings import fitting_of
 from faultlens.jobs.job import cache_folder, start
@@ -26,4 +27,4 @@ def work(asset: str, folder: Path) -> None:
     selection.shap.to_parquet(folder / "shap.parquet")
 
 
-Shard(snakemake.output.fitted).fill(source.errors, work)
+Shard(snakemake.output.fitted).fill(source.errors, unless_unchanged(snakemake, work))

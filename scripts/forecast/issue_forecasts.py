@@ -4,6 +4,7 @@ from pathlib import Path
 from faultlens.config.forecast import Alarming, Masking
 from faultlens.explain.forecasts import explain_forecasts
 from faultlens.forecast.forecaster import load, save
+from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time, read_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
@@ -29,4 +30,4 @@ def work(asset: str, folder: Path) -> None:
         table.to_parquet(folder / f"{name}.parquet")
 
 
-Shard(snakemake.output.issued).fill(fitted.errors, work)
+Shard(snakemake.output.issued).fill(fitted.errors, unless_unchanged(snakemake, work))

@@ -1,13 +1,17 @@
 """Start the bundled workflow. This is the only part of the library that knows of Snakemake."""
 
 import argparse
-import os
-import subprocess
+import shlex
 import sys
 from pathlib import Path
 
-REPORT = Path("results/report.html")
-PROBLEMS = Path("results/logs/check_assets.log")
+from faultlens.errors import InputError
+
+# With these, Snakemake runs no job.
+INQUIRIES = (
+    *("-n", "--dry-run", "--dryrun", "--unlock", "--report", "--lint", "--dag", "--rulegraph"),
+    *("--filegraph", "-S", "--summary", "-D", "--detailed-summary", "-l", "--list", "--list-rules"),
+)
 
 
 def workflow_folder() -> Path:
@@ -18,36 +22,67 @@ def workflow_folder() -> Path:
 
 def run(config: Path, options: list[str]) -> int:
     """Run the workflow on `config` with Snakemake's `options`, and return its exit status."""
+    from snakemake.cli import main
+
+    from faultlens.jobs.failures import REPORT
     from faultlens.jobs.plan import Plan
 
     peek = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     peek.add_argument("-d", "--directory", type=Path, default=Path())
     peek.add_argument("-C", "--config", "--configfile", "--configfiles", nargs="*")
-    peek.add_argument("-n", "--dry-run", "--dryrun", action="store_true")
+    peek.add_argument("-e", "--executor", default="local")
+    peek.add_argument("--profile", action="append", default=[])
+    peek.add_argument(*INQUIRIES, dest="inquiry", nargs="?", const=True)
     given = peek.parse_known_args(options)[0]
     if not (given.config and config.is_file()):
-        Plan([config], {}, workflow_folder())  # a mistake gets a plain message, and gets it at once
+        Plan([config], {}, workflow_folder())  # a mistake gets a plain message
+    if "--unlock" in options or not (given.inquiry or "--nolock" in options):
+        _check_locks(given.directory, options)
 
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "--snakefile",
-        str(workflow_folder() / "Snakefile"),
-    ]
-    command += ["--configfile", str(config.absolute())]
-    command += [] if given.dry_run else ["--quiet", "rules", "host"]
+    arguments = ["--snakefile", str(workflow_folder() / "Snakefile")]
+    arguments += ["--configfile", str(config.absolute()), "--rerun-incomplete"]
     # Of a repeated option Snakemake takes the last, so the user's come after these.
-    command += ["--cores", "all", "--rerun-incomplete", *options]
-    # Jobs call `python`, which must be this one even if its environment is not activated.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    report, problems = given.directory / REPORT, given.directory / PROBLEMS
-    problems.unlink(missing_ok=True)
-    status = subprocess.call(command, env=os.environ | {"PATH": path})
+    if not given.profile and given.executor == "local":
+        arguments += ["--quiet", "rules", "host"] * (not given.inquiry) + ["--cores", "all"]
+    elif not given.profile:
+        arguments += ["--cores", "all"]
+    for profile in given.profile:
+        options = _with_bundled(profile, options)
+    report = (given.directory / REPORT).absolute()
+    try:
+        main(arguments + options)
+    except SystemExit as ended:
+        if ended.code:
+            return int(ended.code)
+    if not given.inquiry and report.is_file():
+        print(f"Report: {report}")
+    return 0
 
-    # Snakemake's own account of a failure is long, so the cause is repeated after it.
-    if status and problems.is_file() and (text := problems.read_text("utf-8")):
-        print(f"\n{text}\nAll else is in {report.absolute()}", file=sys.stderr)
-    elif not status and not given.dry_run and report.is_file():
-        print(f"Report: {report.absolute()}")
-    return status
+
+def _check_locks(folder: Path, options: list[str]) -> None:
+    """Snakemake cannot tell a live run from a killed one, and would unlock either."""
+    from faultlens.jobs.lock import LOCK, claim
+
+    if (folder / LOCK).exists():
+        with claim(folder):
+            left = any((folder / ".snakemake" / "locks").glob("*.lock"))
+        if left and "--unlock" not in options:
+            again = shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]])
+            raise InputError(
+                "The last run here was killed, and left the folder locked. If none of its jobs "
+                f"is waiting on a cluster, go on with:\n  {again} --unlock\n  {again}"
+            )
+
+
+def _with_bundled(profile: str, options: list[str]) -> list[str]:
+    """`options`, in which `profile` is the workflow's unless the user has one of that name."""
+    from snakemake.cli import get_profile_dir
+
+    bundled = workflow_folder() / "workflow" / "profiles" / Path(profile).name
+    if get_profile_dir(profile) or not bundled.is_dir():
+        return options
+    spelt = {profile: str(bundled), f"--profile={profile}": f"--profile={bundled}"}
+    return [
+        spelt.get(word, word) if before == "--profile" or word != profile else word
+        for before, word in zip(["", *options], options, strict=False)
+    ]

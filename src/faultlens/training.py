@@ -1,18 +1,24 @@
 """The one training loop for torch networks: seeded, with early stopping and resumable epochs."""
 
 import logging
+import os
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
+from pickle import UnpicklingError
+from typing import Any
 
+import joblib
 import numpy as np
 import torch
 
+from faultlens.atomic import replacing
 from faultlens.errors import InputError
 
 logger = logging.getLogger(__name__)
+SAVING_SHARE = 0.05  # of the time; only epochs of a few milliseconds are not each saved
 
 # The mean loss of a network on the samples with these numbers.
 Loss = Callable[[torch.nn.Module, np.ndarray], torch.Tensor]
@@ -37,6 +43,12 @@ def prepare(seed: int) -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def checkpoint_for(*all_that_matters: Any) -> Path | None:
+    """A checkpoint that lasts until the workflow's job has finished. Outside a job, none."""
+    folder = os.environ.get("FAULTLENS_CHECKPOINTS")
+    return Path(folder, f"{joblib.hash(all_that_matters)}.pt") if folder else None
+
+
 def train(
     network: torch.nn.Module,
     optimizer: torch.optim.Optimizer,
@@ -54,13 +66,13 @@ def train(
     data and all settings, lets an interrupted training go on from its last epoch.
     """
     history: list[dict[str, float]] = []
-    best = _copy(network)
-    if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    best, due = _copy(network), 0.0
+    if checkpoint and (saved := _load(checkpoint)):
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
         history, best = saved["history"], saved["best"]
-    while len(history) < regime.epochs and _since_best(history) < regime.patience:
+        logger.info("%s goes on after epoch %d", label or "Training", len(history))
+    while not _is_over(history, regime):
         # Seeding each epoch makes a resumed training equal to an unbroken one.
         rng = np.random.default_rng([seed, len(history)])
         torch.manual_seed(int(rng.integers(2**63)))
@@ -84,22 +96,33 @@ def train(
         history.append({"training": total / len(samples), "validation": held / len(validation)})
         if _since_best(history) == 0:
             best = _copy(network)
+        if checkpoint and ((began := time.monotonic()) >= due or _is_over(history, regime)):
+            state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
+            # Through a file of Python's, so that a full disk is reported as one.
+            with replacing(checkpoint) as part, part.open("wb") as file:
+                torch.save(state | {"history": history, "best": best}, file)
+            due = began + (time.monotonic() - began) / SAVING_SHARE
         progress = (
             f"{label} epoch {len(history)}/{regime.epochs}: loss {history[-1]['validation']:.4g}"
         )
         logger.info(progress)
         if label:
             print(progress, file=sys.stderr, flush=True)
-        if checkpoint:
-            checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-            # Variants that differ only after training write the same checkpoint, at the same time.
-            part = checkpoint.with_suffix(f".{uuid4().hex}.part")
-            torch.save(state | {"history": history, "best": best}, part)
-            part.replace(checkpoint)
     network.load_state_dict(best)
     network.eval()
     return history
+
+
+def _load(checkpoint: Path) -> dict[str, Any] | None:
+    """A checkpoint that a power cut has damaged only costs its epochs."""
+    try:
+        return torch.load(checkpoint, map_location="cpu", weights_only=True)
+    except (OSError, EOFError, RuntimeError, UnpicklingError):
+        return None
+
+
+def _is_over(history: list[dict[str, float]], regime: Regime) -> bool:
+    return len(history) >= regime.epochs or _since_best(history) >= regime.patience
 
 
 def _batches(samples: np.ndarray, size: int) -> list[np.ndarray]:

@@ -1,6 +1,9 @@
+import fcntl
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -11,6 +14,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[2]
+TIMING = r"seconds|_ms$|_s$"
 
 
 class Project:
@@ -19,22 +23,63 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
         self.results = folder / "results"
+        self.command = [Path(sys.executable).with_name("faultlens")]
+        self.environment = {}
 
     def configure(self, text):
         (self.folder / "faultlens.yaml").write_text(text, encoding="utf-8")
         return self
 
-    def faultlens(self, *arguments, fails=False):
-        """Return what the console shows."""
-        done = subprocess.run(
-            [Path(sys.executable).with_name("faultlens"), *map(str, arguments)],
+    def start(self, *arguments):
+        """The command, at the head of a process group of its own."""
+        return subprocess.Popen(
+            [*self.command, *map(str, arguments)],
             cwd=self.folder,
+            env=os.environ | self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            start_new_session=True,
         )
-        assert bool(done.returncode) == fails, done.stdout
-        return done.stdout
+
+    def faultlens(self, *arguments, fails=False):
+        """Return what the console shows."""
+        with self.start(*arguments) as process:
+            try:
+                console = process.communicate()[0]
+            except KeyboardInterrupt:
+                os.killpg(process.pid, signal.SIGINT)
+                raise
+        assert bool(process.returncode) == fails, console
+        return console
+
+    def provenance(self):
+        return json.loads((self.results / "provenance.json").read_bytes())
+
+    def public(self):
+        """Every table and metric, by file. Of a figure or a model, only that it is there."""
+        found = {}
+        for part in ("analyses", "datasets", "studies"):
+            for path in (self.results / part).rglob("[!.]*.*"):
+                name = str(path.relative_to(self.results))
+                if path.suffix in (".csv", ".parquet"):
+                    table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
+                elif path.name == "metrics.json":
+                    table = pd.json_normalize(json.loads(path.read_bytes()))
+                else:
+                    table = pd.DataFrame()
+                found[name] = table.drop(columns=table.filter(regex=TIMING))
+        return found
+
+    def assert_equals(self, other, **tolerance):
+        """To the last digit, unless there is a `tolerance`."""
+        ours, theirs = self.public(), other.public()
+        assert sorted(ours) == sorted(theirs)
+        assert any(len(table) for table in ours.values())
+        for name, table in ours.items():
+            pd.testing.assert_frame_equal(
+                table, theirs[name], check_exact=not tolerance, obj=name, **tolerance
+            )
 
     def run(self, *options):
         """Return how many jobs of each rule ran."""
@@ -67,6 +112,18 @@ class Project:
         log.to_csv(self.folder / name, index=False, float_format="%.3f")
         return log
 
+    def write_five_kinds(self):
+        """A miniature of every kind, on a user's files and on simulators."""
+        for seed, asset in enumerate("AB"):
+            self.write_pump(f"logs/{asset}/1.csv", seed=seed, fault=slice(2400, 2440))
+        rng = np.random.default_rng(0)
+        fault = np.repeat(["ok", "wear", "leak"] * 6, 10)
+        rig = pd.DataFrame(rng.normal(size=(180, 3)), columns=["temp", "pressure", "noise"])
+        rig["temp"] += 8 * (fault == "wear")
+        rig["pressure"] -= 8 * (fault == "leak")
+        rig.assign(fault=fault).to_csv(self.folder / "rig.csv", index=False)
+        return self.configure((Path(__file__).with_name("five_kinds.yaml")).read_text("utf-8"))
+
 
 @pytest.fixture(scope="session")
 def new_project(tmp_path_factory):
@@ -76,6 +133,27 @@ def new_project(tmp_path_factory):
 @pytest.fixture
 def project(new_project):
     return new_project()
+
+
+@pytest.fixture(scope="session")
+def five_kinds(tmp_path_factory, worker_id):
+    """A clean run on one core, with which every other way to run is compared. Workers share it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "five kinds"
+    (probe := folder / "probe").mkdir(parents=True, exist_ok=True)
+    project, made = Project(folder / "plant"), folder / "made.json"
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not made.exists():
+            shutil.copy(Path(__file__).with_name("thread_probe.py"), probe / "sitecustomize.py")
+            project.write_five_kinds().environment = {"PYTHONPATH": str(probe)}
+            inputs = {str(path): path.stat().st_ctime_ns for path in project.folder.rglob("*")}
+            plan = project.faultlens("run", "--dry-run")
+            project.run("--cores", "1")
+            made.write_text(json.dumps([inputs, plan]))
+    project.inputs, project.plan = json.loads(made.read_bytes())
+    project.threads = [json.loads(path.read_bytes()) for path in probe.glob("*.json")]
+    return project
 
 
 @pytest.fixture(scope="session")

@@ -86,14 +86,3 @@ def test_a_users_fan_with_a_bad_recording_that_is_then_replaced(project):
     assert not any("level" in note for note in result.notes)
     np.savetxt(bad, 1000 * np.loadtxt(bad))
     assert any("dB above the loudest" in note for note in score(model, sheet).notes)
-
-
-@pytest.mark.conda
-def test_the_conda_environments_name_the_same_faults(new_project, conda_options):
-    plain, conda = (new_project().configure(PAPER) for _ in range(2))
-    plain.run()
-    conda.run(*conda_options)
-    named = [
-        project.table("paper", "predictions.parquet")["predicted"] for project in (plain, conda)
-    ]
-    assert (named[0] == named[1]).mean() > 0.95

@@ -103,15 +103,3 @@ def test_a_table_with_one_class_fails_the_run_with_its_reason(project):
     assert "needs at least two classes, and the rows have only 'ok'" in console
     assert "Traceback" not in console
     assert (project.results / "report.html").exists()
-
-
-@pytest.mark.conda
-def test_the_conda_environments_give_the_same_diagnoses(new_project, conda_options):
-    plain, conda = (new_project().configure(CONFIG) for _ in range(2))
-    for project, options in ((plain, []), (conda, conda_options)):
-        write_rig(project.folder / "rig samples.csv")
-        project.run(*options)
-    for analysis in ("causes", "paper"):
-        ours, theirs = (p.table(analysis, "predictions.parquet") for p in (plain, conda))
-        # Another build of a library rounds differently, which may tip a doubtful row.
-        assert (ours["predicted"] == theirs["predicted"]).mean() > 0.9

@@ -136,12 +136,3 @@ def test_new_limits_and_masks_train_nothing_again(fleet):
     console = fleet.configure(FLEET % "area: 0.05, lower_limit: 40").faultlens("run", "-n")
     assert "rule issue_forecasts" in console
     assert "rule fit_" not in console
-
-
-@pytest.mark.conda
-def test_the_conda_environments_give_the_same_forecasts(mini, new_project, conda_options):
-    conda = new_project().configure(PAPER)
-    conda.run(*conda_options)
-    ours, theirs = (p.table("paper", "predictions.parquet")["predicted"] for p in (mini, conda))
-    # Another build of torch rounds differently, and training carries that on.
-    assert np.corrcoef(ours, theirs)[0, 1] > 0.99

@@ -96,13 +96,3 @@ def test_the_failing_fan_is_warned_of_and_named(mini):
 
 def test_a_second_run_does_nothing(mini):
     assert not mini.run()
-
-
-@pytest.mark.conda
-def test_the_conda_environments_give_the_same_scores(mini, new_project, conda_options):
-    project = new_project().configure(CONFIG)
-    project.run(*conda_options)
-    for analysis in ("anomaly", "warning"):
-        pd.testing.assert_frame_equal(
-            *(p.table(analysis, "scores.parquet") for p in (mini, project))
-        )

@@ -4,7 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
-ROOT = Path(workflow.basedir)
+ROOT = Path(workflow.basedir).resolve()
 # Snakemake hands its own path on to the jobs, so a conda environment finds the library too.
 sys.path.insert(0, str(ROOT / "src"))
 
@@ -37,6 +37,13 @@ shell.prefix("{prefix}")
 if shlex.quote(sys.executable) != sys.executable:
     folder, sys.executable = os.path.split(sys.executable)
     os.environ.update(PATH=os.pathsep.join([folder, *os.get_exec_path()]))
+
+# Snakemake keeps each job's settings in .snakemake/, and without them takes any result for
+# current. This file is as old as that folder, so the first rules, which read it, then run again.
+RECORDS = Path(".snakemake/faultlens.since")
+if not RECORDS.exists():
+    RECORDS.parent.mkdir(exist_ok=True)
+    RECORDS.touch()
 
 # The public files. Each file of rules adds its own.
 TARGETS = []

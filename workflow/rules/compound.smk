@@ -7,6 +7,8 @@ listing = lambda wildcards: checkpoints.read_sheet.get(dataset=wildcards.dataset
 
 
 rule simulate_pump:
+    input:
+        records=RECORDS,
     output:
         raw=directory("results/work/simulated/{dataset}"),
     log:
@@ -29,6 +31,7 @@ checkpoint read_sheet:
     """Only the sheet tells which files to watch for changes, and it may be a workbook."""
     input:
         raw=plan.raw_folder,
+        records=RECORDS,
     output:
         listing="results/work/datasets/{dataset}/sheet.json",
     log:

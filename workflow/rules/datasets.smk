@@ -1,4 +1,6 @@
 rule simulate_logs:
+    input:
+        records=RECORDS,
     output:
         raw=directory("results/work/simulated/{dataset}"),
     log:
@@ -37,6 +39,7 @@ rule download_dataset:
 rule ingest_logs:
     input:
         raw=plan.raw_folder,
+        records=RECORDS,
     output:
         ingested=directory("results/work/datasets/{dataset}/{shard}/ingested"),
     log:

@@ -8,6 +8,7 @@ diagnosis = DiagnosisPlan(plan)
 rule read_table:
     input:
         raw=plan.raw_folder,
+        records=RECORDS,
     output:
         table=directory("results/work/datasets/{dataset}/table"),
         readings="results/datasets/{dataset}/readings.parquet",

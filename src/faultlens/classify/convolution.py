@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from faultlens.training import Regime, prepare, train
+from faultlens.training import Regime, checkpoint_for, prepare, train
 
 FILTERS = 32
 BATCH = 64  # arrays whose feature maps still fit in the CPU's cache
@@ -39,7 +39,8 @@ class Convolution:
             optimizer.add_param_group({"params": head.parameters(), "lr": 1e-3})
             rows, held = np.random.default_rng(seed).permutation(len(arrays)), len(arrays) // 10 + 1
             regime = Regime(epochs, batch=32, patience=2)
-            train(network, optimizer, loss, rows[held:], rows[:held], regime, seed)
+            checkpoint = checkpoint_for(arrays, labels, epochs, seed)
+            train(network, optimizer, loss, rows[held:], rows[:held], regime, seed, checkpoint)
         kernels, biases = (tensor.detach().cpu().numpy() for tensor in layer.parameters())
         return cls(kernels / scale[:, None, None], biases)
 

@@ -8,7 +8,7 @@ from torch import nn
 
 from faultlens.classify.forms import Dense
 from faultlens.config.diagnosis import Classifying
-from faultlens.training import Regime, prepare, train
+from faultlens.training import Regime, checkpoint_for, prepare, train
 
 VALIDATION_SHARE = 0.1
 PERCEPTRON_WIDTH = 100
@@ -39,7 +39,8 @@ def fit_network(
     order = order[np.argsort(classes[order], kind="stable")]
     held = order[len(order) // 2 % 10 :: round(1 / VALIDATION_SHARE)]
     regime = Regime(settings.epochs, settings.batch, settings.patience)
-    train(network, optimizer, loss, np.setdiff1d(order, held), held, regime, seed)
+    checkpoint = checkpoint_for(rows, classes, settings.model_dump_json(), seed, deep)
+    train(network, optimizer, loss, np.setdiff1d(order, held), held, regime, seed, checkpoint)
     return as_dense(network.cpu())
 
 

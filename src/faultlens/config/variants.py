@@ -1,12 +1,11 @@
 """Expand an analysis into the variants that are run: seeds, sweep points and comparisons."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from faultlens.config.base import Settings
 from faultlens.config.recipes import BaseAnalysis
+from faultlens.hashing import digest
 
 MAIN = "main"
 Kind = TypeVar("Kind", bound=BaseAnalysis)
@@ -30,11 +29,6 @@ class Variant(Generic[Kind]):
 def section(settings: Settings, part: type[Settings]) -> dict[str, Any]:
     """The settings that belong to one stage, as plain data."""
     return settings.model_dump(mode="json", include=set(part.model_fields))
-
-
-def digest(value: Any) -> str:
-    """A short hash of plain data."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def variants(analysis: Kind, default_seed: int) -> dict[str, Variant[Kind]]:

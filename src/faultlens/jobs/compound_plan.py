@@ -8,7 +8,8 @@ from faultlens.config import public
 from faultlens.config.compound import Compound, Cutting, Holding, Learning
 from faultlens.config.reading import Reading
 from faultlens.config.recordings import SHEET
-from faultlens.config.variants import MAIN, Variant, digest, section
+from faultlens.config.variants import MAIN, Variant, section
+from faultlens.hashing import digest
 from faultlens.jobs.fingerprint import files_hash
 from faultlens.jobs.plan import WORK, Plan, as_param, recordings
 

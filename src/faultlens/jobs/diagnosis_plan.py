@@ -8,7 +8,8 @@ from faultlens.config.base import Settings
 from faultlens.config.diagnosis import TABLE4, Interpreting, Labelling
 from faultlens.config.labelled import Labelled
 from faultlens.config.reading import Reading
-from faultlens.config.variants import Variant, digest, section
+from faultlens.config.variants import Variant, section
+from faultlens.hashing import digest
 from faultlens.jobs.fingerprint import files_hash
 from faultlens.jobs.plan import WORK, Plan
 

@@ -1,37 +1,50 @@
 """What Snakemake cannot see change by itself: imported library code, and the raw files."""
 
 import ast
-import hashlib
+import sys
 from collections.abc import Iterable
 from functools import cache
+from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
-from faultlens.config.variants import digest
+from faultlens.hashing import content_hash, digest
 
 PACKAGE = Path(__file__).parents[1]
+# The distributions that are not named as their module.
+DISTRIBUTIONS = {
+    "sklearn": ["scikit-learn"],
+    "skmultilearn": ["scikit-multilearn-ng"],
+    "xgboost": ["xgboost", "xgboost-cpu"],
+}
+_code_file_hash = cache(content_hash)
+
+
+class Uses(NamedTuple):
+    files: frozenset[Path]  # the library's modules that a file imports, and the files that it names
+    packages: frozenset[str]
 
 
 def code_hash(script: Path) -> str:
-    """A hash of the library's modules, templates and styles that `script` reaches."""
-    total = hashlib.sha256()
-    for path in sorted(reached(script) - {script}):
-        total.update(path.relative_to(PACKAGE).as_posix().encode() + path.read_bytes())
-    return total.hexdigest()[:12]
+    """A hash of `script`, the library's files that it reaches, and their packages' versions."""
+    files = reached(script)
+    packages = {name for file in files if file.suffix == ".py" for name in _uses(file).packages}
+    contents = sorted((file.name, _code_file_hash(file)) for file in files)
+    return digest([contents, {name: _versions(name) for name in packages}])
 
 
 def reached(script: Path) -> set[Path]:
     """`script`, and every file of the library that it uses directly or through another."""
     found, waiting = {script}, [script]
     while waiting:
-        new = _used_by(waiting.pop()) - found
+        new = _uses(waiting.pop()).files - found
         found |= new
         waiting += [path for path in new if path.suffix == ".py"]
     return found
 
 
 @cache
-def _used_by(source: Path) -> frozenset[Path]:
-    """The library's modules that `source` imports, and the files beside it that it names."""
+def _uses(source: Path) -> Uses:
     modules: list[str] = []
     texts: set[str] = set()
     for node in ast.walk(ast.parse(source.read_bytes())):
@@ -45,11 +58,22 @@ def _used_by(source: Path) -> frozenset[Path]:
     files = [PACKAGE.joinpath(*parts).with_suffix(".py") for parts in ours]
     for path in source.parent.iterdir():
         if path.name in texts:
-            files += [path, *(inner for inner in path.glob("*") if inner.suffix != ".py")]
-    return frozenset(path for path in files if path.is_file())
+            files += [path, *(f for f in path.rglob("*") if f.suffix not in (".py", ".pyc"))]
+    packages = {name.partition(".")[0] for name in modules} - {"faultlens"}
+    return Uses(
+        frozenset(path for path in files if path.is_file()),
+        frozenset(packages - sys.stdlib_module_names),
+    )
+
+
+@cache
+def _versions(module: str) -> list[str]:
+    """None on a host that leaves the package to a conda environment, which Snakemake watches."""
+    names = DISTRIBUTIONS.get(module, [module])
+    return [found.version for name in names for found in metadata.distributions(name=name)][:1]
 
 
 def files_hash(files: Iterable[Path]) -> str:
-    """Changes when a file is added, removed, replaced (even by an older one) or made readable."""
+    """Changes when a file is added, removed or replaced, even by one of the same size and date."""
     stats = {str(path): path.stat() for path in files}
-    return digest({path: [s.st_size, s.st_mtime_ns, s.st_mode] for path, s in stats.items()})
+    return digest({path: [s.st_size, s.st_mtime_ns, s.st_ctime_ns] for path, s in stats.items()})

@@ -1,6 +1,7 @@
 """From a config to what the workflow's rules need: their inputs and their own settings."""
 
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ from faultlens.config.base import Settings
 from faultlens.config.load import load_config
 from faultlens.config.public import SOURCES, public_files
 from faultlens.config.reading import Reading
-from faultlens.config.variants import MAIN, Variant, digest, section, variants
+from faultlens.config.variants import MAIN, Variant, section, variants
 from faultlens.errors import InputError
+from faultlens.hashing import digest
 from faultlens.jobs.fingerprint import code_hash, files_hash
 from faultlens.jobs.shard import folder_name
 from faultlens.logs.files import find_files
@@ -34,7 +36,12 @@ class Plan:
         self, configfiles: Sequence[Path], overrides: Mapping[str, Any], workflow: Path
     ) -> None:
         self.config = config = load_config([Path(path) for path in configfiles], overrides)
-        self.workflow = workflow
+        self.workflow, self.configfiles = workflow, [Path(p).resolve() for p in configfiles]
+        # Tells the configs of one folder apart, wherever it and the workflow are moved to.
+        self.identity = ", ".join(
+            os.path.relpath(file, workflow if file.is_relative_to(workflow) else Path.cwd())
+            for file in self.configfiles
+        )
         self.variants = {name: variants(a, config.seed) for name, a in config.analyses.items()}
         self.sheets = {
             name: _find(dataset.recordings.files, f"datasets.{name}.recordings").get("", [])
@@ -48,7 +55,7 @@ class Plan:
             raise InputError(f"mirror: there is no folder {config.mirror}.")
 
     def code(self, script: str) -> str:
-        """A hash of the library code that a script reaches."""
+        """A hash of a script, and of the code that it reaches."""
         return code_hash(self.workflow / "scripts" / f"{script}.py")
 
     def _raw(self, dataset: str) -> Path:
@@ -96,7 +103,7 @@ class Plan:
         return [self._raw(name) / "events.csv"] if has_events else []
 
     def raw_files(self, name: str) -> list[Path]:
-        """All that a dataset is read from. A sheet's recordings are known once it has been read."""
+        """What readings come from. A sheet's recordings are known once it has been read."""
         dataset = self.config.datasets[name]
         if dataset.simulate or dataset.public:
             files = self._raw(name).rglob("*")
@@ -104,7 +111,14 @@ class Plan:
         if name in self.sheets:
             return [*self.sheets[name], *recordings(Path(WORK, "datasets", name, "sheet.json"))]
         logs = (f for shard in self.shards[name].values() for own in shard.values() for f in own)
-        return [*logs, *self.event_files[name]]
+        return list(logs)
+
+    def own_files(self) -> list[Path]:
+        """The user's files: the config, and the raw files that no rule makes."""
+        datasets = self.config.datasets.items()
+        raw = [f for n, d in datasets if not (d.simulate or d.public) for f in self.raw_files(n)]
+        events = [file for files in self.event_files.values() for file in files]
+        return [*self.configfiles, *raw, *(file for file in events if file.is_absolute())]
 
     def raw_folder(self, wildcards: Any) -> list[str]:
         """The folder that a rule makes for this dataset. Users' own files have none."""

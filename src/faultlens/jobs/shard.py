@@ -1,13 +1,18 @@
 """A job's output folder: a subfolder per asset, and what went wrong with any of them."""
 
+import errno
 import json
 import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from faultlens.config.variants import digest
 from faultlens.errors import InputError
+from faultlens.hashing import digest
+
+INDEX = "assets.json"
+# These are the machine's fault and not the asset's, so they must not be stored as its result.
+PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE, errno.EIO)
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +37,7 @@ class Shard:
     @property
     def errors(self) -> dict[str, str | None]:
         """Each asset's error, or None."""
-        return json.loads((self.path / "assets.json").read_bytes())
+        return json.loads((self.path / INDEX).read_bytes())
 
     def fill(self, assets: Mapping[str, str | None], work: Callable[[str, Path], None]) -> None:
         """Call `work(asset, folder)` for each asset that has no error yet."""
@@ -43,9 +48,11 @@ class Shard:
             try:
                 work(asset, self[asset])
             except InputError as error:
+                if getattr(error.__cause__ or error.__context__, "errno", None) in PASSING:
+                    raise
                 logger.error("%s: %s", asset or self.path, error)
                 errors[asset] = str(error)
-        (self.path / "assets.json").write_text(json.dumps(errors))
+        (self.path / INDEX).write_text(json.dumps(errors))
 
 
 def sound_assets(paths: Iterable[str]) -> dict[str, Path]:
