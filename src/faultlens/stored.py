@@ -16,7 +16,7 @@ import numpy as np
 from faultlens import __version__
 from faultlens.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 Model = TypeVar("Model")
 Arrays = dict[str, Any]
 

@@ -26,10 +26,10 @@ def machine():
 
 @pytest.fixture
 def fit():
-    def fit(readings, groups=None, **settings):
+    def fit(readings, groups=None, faults=(), **settings):
         training = Training(**settings)
         columns = {"sensors": list(readings), "conditions": [], "context": [], "units": {}}
         features = Features.select(columns | {"groups": groups or {}}, training)
-        return Monitor.fit(readings, features, training, seed=0)
+        return Monitor.fit(readings, features, training, seed=0, faults=faults)
 
     return fit

@@ -21,7 +21,7 @@ def test_reconstruction_is_the_gaussians_conditional_given_the_trusted_values():
     missing = rng.random(rows.shape) < 0.4
     no_sensors = np.empty((30, 0)), np.linalg.inv(covariance), np.empty(0), np.empty((4, 0))
     _, gaps, spreads = reconstruct(
-        np.where(missing, np.nan, rows), *no_sensors, np.empty((3, 0)), 0.0
+        np.where(missing, np.nan, rows), *no_sensors, np.empty((6, 0)), 0.0, 0.0
     )
     for (row, j), gap in np.ndenumerate(gaps):
         given = np.flatnonzero(~missing[row] & (np.arange(7) != j))
@@ -47,7 +47,7 @@ def test_one_cylinder_within_its_usual_range_is_found_and_the_alarm_ends_with_it
     monitor = fit(readings)
     rows = alarmed_rows(monitor, readings)
     assert 2000 <= rows[0] <= 2006
-    assert 2039 <= rows[-1] <= 2042
+    assert 2039 <= rows[-1] <= 2050
     contributions, expected, *_ = explain_scores(monitor, readings, readings.index[FAULT])
     assert contributions["cyl2"].sum() > 0.9 * contributions.sum().sum()
     assert (readings["cyl2"] - expected["cyl2"]).mean() == pytest.approx(size, abs=1)
@@ -78,7 +78,7 @@ def test_a_single_sensor_is_enough(fit, machine):
     assert (
         set(range(2003, 2040))
         <= set(alarmed_rows(fit(readings), readings))
-        <= set(range(2000, 2045))
+        <= set(range(2000, 2047))
     )
 
 

@@ -26,6 +26,16 @@ class Training(Settings):
     """Deviation from the expected value, isolation forest, One-Class SVM or the MT method."""
     follow_drift: bool = True
     """Let the `residual` detector accept changes that are slower than its training was long."""
+    daily_cycle: bool = True
+    """Let the `residual` detector expect what is usual for the hour, given a week of history."""
+    settling: Duration | None = None
+    """How long after a start the `residual` detector waits. Default: learned from past starts."""
+    accept_after: Duration | None = timedelta(days=14)
+    """How long a small or post-repair change must have stood, without growing, to be accepted."""
+    harmless: dict[str, Literal["above", "below"]] = {}
+    """Sensors or groups whose deviation to one side raises no `residual` alarm."""
+    exclude_events: bool = True
+    """Keep the faults of the dataset's own `events` files out of training."""
     scaler: Scaler = "minmax"
     """How the `svm` detector's inputs are scaled. Its `gamma` depends on this."""
     trees: PositiveInt = 100
@@ -56,11 +66,15 @@ class Alarming(Settings):
     """How scores become alarms."""
 
     threshold: float | None = None
-    """The score to exceed. Default: 1 (`residual`), 0 (`svm`), 4 (`mahalanobis`), a 1% `cut`."""
+    """The score to exceed. Default: 1 to 4 (`residual`), 0 (`svm`), 4 (`mahalanobis`), a 1% cut."""
     cut: Cut | None = None
     """Without `threshold`, place it so that this share of the training rows exceeds it."""
+    false_alarm_budget: PositiveFloat | None = None
+    """False alarms per 30 days that the `residual` detector may spend. Default: under 1."""
     persistence: PositiveInt = 3
     """Rows in a row above the threshold that raise an alarm, and below it that clear one."""
+    hysteresis: Share = 0.8
+    """The share of the threshold below which a `residual` alarm clears."""
 
 
 class Explaining(Settings):
@@ -84,6 +98,11 @@ class Detection(Explaining, Alarming, Training, BaseAnalysis):
     def _trains_one_way(self) -> Self:
         if self.train_rows and (self.train_until or self.retrain_every):
             raise ValueError("'train_rows' cannot be combined with 'train_until' or retraining.")
+        if self.false_alarm_budget and (self.cut or self.threshold is not None):
+            raise ValueError("'false_alarm_budget' cannot be combined with 'threshold' or 'cut'.")
+        for key in ("false_alarm_budget", "harmless", "settling"):
+            if getattr(self, key) and self.detector != "residual" and not self.paper:
+                raise ValueError(f"'{key}' needs `detector: residual`, not {self.detector}.")
         return self
 
 
@@ -93,7 +112,7 @@ class Anomaly(Detection):
     RECIPES = {
         "recommended": {},
         "published": {"detector": "forest", "average_groups": True, "train_share": 1.0}
-        | {"cut": 0.01, "persistence": 1, "paper": True},
+        | {"cut": 0.01, "persistence": 1, "exclude_events": False, "paper": True},
     }
 
     kind: Literal["anomaly"]
@@ -113,7 +132,7 @@ class EarlyWarning(Detection):
     RECIPES = {
         "recommended": _ROLLING,
         "published": _ROLLING
-        | {"detector": "svm", "persistence": 1}
+        | {"detector": "svm", "persistence": 1, "exclude_events": False}
         | {"explain": "alarms", "paper": True},
     }
 
@@ -129,9 +148,10 @@ class EarlyWarning(Detection):
     def comparisons(self) -> list[dict[str, Any]]:
         if not self.paper:
             return []
-        svm = {"detector": "svm", "threshold": None, "cut": None}
+        svm = {"detector": "svm", "threshold": None, "cut": None, "false_alarm_budget": None}
         return [
-            {"detector": "mahalanobis", "threshold": self.mt_thresholds[0], "explain": "alarms"},
+            {"detector": "mahalanobis", "threshold": self.mt_thresholds[0], "explain": "alarms"}
+            | {"false_alarm_budget": None},
             *(svm | {"gamma": gamma} for gamma in self.gammas),
             *(svm | {"scaler": scaler} for scaler in self.scalers),
         ]

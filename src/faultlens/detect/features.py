@@ -1,6 +1,6 @@
 """From a dataset's readings to the columns that a detector sees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import pandas as pd
@@ -18,6 +18,7 @@ class Features:
     sources: dict[str, list[str]]
     conditions: list[str]
     units: dict[str, str]
+    harmless: dict[str, int] = field(default_factory=dict)  # 1: it may be too high; -1: too low
 
     @classmethod
     def select(cls, columns: dict[str, Any], training: Training) -> Self:
@@ -47,7 +48,12 @@ class Features:
         if len(conditions) == len(sources):
             raise InputError("Every sensor is one of the 'conditions', so none is left to watch.")
         units = {name: columns["units"].get(members[0], "") for name, members in sources.items()}
-        return cls(sources, conditions, units)
+        harmless = {
+            group_of.get(name, name): 1 if side == "above" else -1
+            for pattern, side in training.harmless.items()
+            for name in resolve("harmless", [pattern], modelled)
+        }
+        return cls(sources, conditions, units, harmless)
 
     @property
     def sensors(self) -> list[str]:
@@ -63,6 +69,7 @@ class Features:
             {name: readings[members].mean(axis=1) for name, members in self.sources.items()}
         )
 
-    def covering(self, patterns: list[str]) -> list[str]:
-        """The sensors that are, or average over, the columns that `patterns` name."""
+    def covering(self, patterns: list[str], groups: dict[str, list[str]]) -> list[str]:
+        """The sensors that are, or average over, the columns or `groups` that `patterns` name."""
+        patterns = [member for name in patterns for member in groups.get(name, [name])]
         return [s for s in self.sensors if matching(patterns, [s, *self.sources[s]])]

@@ -1,33 +1,31 @@
 """One detector fitted to one stretch of history, with the scaling that it expects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from faultlens.config.detection import Alarming, Training
+from faultlens.detect.budget import budgeted
 from faultlens.detect.forest import Forest
 from faultlens.detect.mahalanobis import Mahalanobis
-from faultlens.detect.residual import Residual
+from faultlens.detect.residual import History, Residual
 from faultlens.detect.schedule import MIN_ROWS
 from faultlens.detect.svm import Svm
+from faultlens.detect.timing import seconds
 from faultlens.errors import InputError
 
-
-class Detector(Protocol):
-    """A dataclass of arrays and numbers, so that it is stored without pickling."""
-
-    def score(self, X: np.ndarray, /) -> np.ndarray: ...
-
-
+# Each is a dataclass of arrays and numbers, so that it is stored without pickling.
+Detector = Residual | Forest | Svm | Mahalanobis
 DETECTORS: dict[str, Any] = {
     "residual": Residual,
     "forest": Forest,
     "svm": Svm,
     "mahalanobis": Mahalanobis,
 }
-THRESHOLDS = {Residual: 1.0, Svm: 0.0, Mahalanobis: 4.0}
+THRESHOLDS = {Svm: 0.0, Mahalanobis: 4.0}
 DEFAULT_CUT = 0.01
 QUANTILES = 10_001
 MOST_SVM_ROWS = 110_000  # two years at ten minutes
@@ -59,7 +57,7 @@ class Fit:
         """Each row's score, or NaN if it cannot be scored, and the fit that has seen the rows."""
         usable, X = self.scorable(features), self.inputs(features)
         if isinstance(self.detector, Residual):  # it looks back, so it gets every row
-            verdict, detector = self.detector.judge(X)
+            verdict, detector = self.detector.judge(X, seconds(features.index))
             scores = np.where(usable, verdict.ratios.max(axis=1), np.nan)
             return scores, replace(self, detector=detector)
         scores = np.full(len(X), np.nan)
@@ -70,6 +68,8 @@ class Fit:
         """The score that a row must exceed."""
         if alarming.threshold is not None:
             return alarming.threshold
+        if alarming.cut is None and isinstance(own := self.detector, Residual):
+            return budgeted(own.peaks, float(own.days), alarming.false_alarm_budget)
         if alarming.cut is None and type(self.detector) in THRESHOLDS:
             return THRESHOLDS[type(self.detector)]
         return float(np.quantile(self.quantiles, 1 - (alarming.cut or DEFAULT_CUT)))
@@ -78,7 +78,7 @@ class Fit:
 def detector_settings(training: Training) -> dict[str, Any]:
     """The settings that the chosen detector reads. Others must not cost a new fit."""
     own = {
-        "residual": {"follow_drift"},
+        "residual": {"follow_drift", "daily_cycle", "settling", "accept_after"},
         "forest": {"trees", "max_samples", "max_features"},
         "svm": {"scaler", "nu", "gamma"},
     }
@@ -86,9 +86,18 @@ def detector_settings(training: Training) -> dict[str, Any]:
 
 
 def fit_detector(
-    features: pd.DataFrame, conditions: list[str], seed: int, detector: str, **settings: Any
+    features: pd.DataFrame,
+    conditions: list[str],
+    seed: int,
+    detector: str,
+    harmless: Mapping[str, int] | None = None,
+    repaired: Mapping[str, float] | None = None,
+    **settings: Any,
 ) -> Fit:
-    """Fit to training rows in time order. Columns with too few readings are left out."""
+    """Fit to training rows in time order. Columns with too few readings are left out.
+
+    `harmless` and `repaired` are by column, as in `History`.
+    """
     least = MIN_ROWS if detector == "residual" else max(MIN_ROWS, len(features) / 2)
     features = features.loc[:, features.count() >= least]
     features = features.dropna(how="all" if detector == "residual" else "any")
@@ -108,14 +117,18 @@ def fit_detector(
     X = features.to_numpy(float)
     offset, divisor = _scaling(X, settings.pop("scaler", "none"))
     scaled = (X - offset) / divisor
-    fitted: Detector
     if detector == "residual":
-        fitted = Residual.fit(scaled, is_condition, **settings)
-    elif detector == "mahalanobis":
-        fitted = Mahalanobis.fit(scaled)
+        sides, repairs = (
+            np.array([(known or {}).get(name, absent) for name in features])
+            for known, absent in ((harmless, 0), (repaired, np.nan))
+        )
+        history = History(scaled, seconds(features.index), is_condition, sides, repairs)
+        fitted, scores = Residual.fit(history, **settings)
     else:
-        fitted = DETECTORS[detector].fit(scaled, seed=seed, **settings)
-    quantiles = np.quantile(fitted.score(scaled), np.linspace(0, 1, min(len(X), QUANTILES)))
+        settings |= {} if detector == "mahalanobis" else {"seed": seed}
+        fitted = DETECTORS[detector].fit(scaled, **settings)
+        scores = fitted.score(scaled)
+    quantiles = np.quantile(scores, np.linspace(0, 1, min(len(X), QUANTILES)))
     return Fit(list(features), fitted, offset, divisor, np.nanmedian(X, axis=0), quantiles)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from faultlens.detect.checks import SCATTER
 from faultlens.detect.reconstruction import reconstruct
 
 
@@ -50,7 +51,12 @@ class Gaussian:
         return centred[:, : self.sensors] - self._explained(centred)
 
     def deviations(
-        self, design: np.ndarray, limits: np.ndarray, drift: np.ndarray, rate: float
+        self,
+        design: np.ndarray,
+        limits: np.ndarray,
+        drift: np.ndarray | None = None,
+        rate: float = 0.0,
+        patience: float = 0.0,
     ) -> Deviations:
         """See `reconstruct`, which moves `drift` on."""
         n = self.sensors
@@ -61,12 +67,18 @@ class Gaussian:
             self._explained(centred),
             np.linalg.inv(self.covariance),
             self.level_spread,
-            np.ascontiguousarray(limits),
-            drift,
-            rate,
+            np.ascontiguousarray(np.delete(limits, SCATTER, axis=0)),
+            no_drift(limits) if drift is None else drift,
+            float(rate),
+            float(patience),
         )
         gap = np.where(missing, np.nan, gap[:, :n])
         return Deviations(level, gap, gap / spread[:, :n])
+
+
+def no_drift(limits: np.ndarray) -> np.ndarray:
+    """What `reconstruct` remembers before its first row."""
+    return np.zeros((len(limits) + 1, limits.shape[1]))
 
 
 def imputed(design: np.ndarray, floor: np.ndarray) -> np.ndarray:
@@ -77,6 +89,6 @@ def imputed(design: np.ndarray, floor: np.ndarray) -> np.ndarray:
         model = Gaussian.fit(filled, 0, floor)
         centred = np.ascontiguousarray(design[rows] - model.mean)
         none = np.empty((len(centred), 0)), np.linalg.inv(model.covariance), np.empty(0)
-        gaps = reconstruct(centred, *none, np.empty((4, 0)), np.empty((3, 0)), 0.0)[1]
+        gaps = reconstruct(centred, *none, np.empty((4, 0)), np.empty((6, 0)), 0.0, 0.0)[1]
         filled[missing] = (model.mean - gaps)[missing[rows]]
     return filled

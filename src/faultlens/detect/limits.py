@@ -4,23 +4,29 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from numpy.fft import irfft, rfft
 
 BLOCKS = 12
 # What most stretches of the history reach is habit; what only a few reach may be a fault.
 HABITUAL = 2 / 3
 MARGIN = 3.0
 SIGMAS = 5.0
-MAX_CAUTION = 10.0
+FEW_SWINGS = 18  # a signal with so many independent values in the history gets twice the limit
 LEAST_STUCK = 30  # rows
 
 
-def trailing_mean(values: np.ndarray, window: int) -> np.ndarray:
+def trailing_mean(values: np.ndarray, window: int, stride: int = 1) -> np.ndarray:
     """The mean of each row and those before it. Absent and missing values count as 0."""
-    padded = np.vstack([np.zeros((window - 1, values.shape[1])), np.nan_to_num(values)])
+    padded = np.zeros(((window - 1) * stride + len(values), values.shape[1]))
+    missing = np.isnan(values)
+    np.copyto(padded[(window - 1) * stride :], values, where=~missing)
     # Adding the same terms in the same order gives the same bits wherever the log is cut.
-    total = sum((padded[lag : lag + len(values)] for lag in range(window)), np.zeros(values.shape))
-    return np.where(np.isnan(values), np.nan, total / window)
+    total = np.zeros(values.shape)
+    for lag in range(0, window * stride, stride):
+        total += padded[lag : lag + len(values)]
+    total /= window
+    total[missing] = np.nan
+    return total
 
 
 def _by_block(
@@ -37,15 +43,15 @@ def usual_spread(deviations: np.ndarray) -> np.ndarray:
     return np.sqrt(_by_block(deviations**2, np.nanmean, 0.5))
 
 
-def habitual_limit(deviations: np.ndarray, signed: bool = True) -> np.ndarray:
+def lasting(sizes: np.ndarray) -> np.ndarray:
+    """What three rows in a row reach."""
+    return np.fmin(sizes, np.fmin(np.roll(sizes, 1, axis=0), np.roll(sizes, 2, axis=0)))
+
+
+def habitual_limit(deviations: np.ndarray, widen: np.ndarray | float) -> np.ndarray:
     """The size of deviation that each column would not reach by habit. Rows are in time order."""
-    size = np.abs(deviations)
-    lasting = np.fmin(size, np.fmin(np.roll(size, 1, axis=0), np.roll(size, 2, axis=0)))
-    reach = MARGIN * _by_block(lasting, np.nanmax, HABITUAL)
-    if not signed:
-        return reach
-    caution = _caution(deviations.clip(-reach / 2, reach / 2))
-    return np.maximum(reach, SIGMAS * usual_spread(deviations) * caution)
+    reach = MARGIN * _by_block(lasting(np.abs(deviations)), np.nanmax, HABITUAL)
+    return np.maximum(reach, SIGMAS * usual_spread(deviations) * widen)
 
 
 def stuck_limit(unchanged: np.ndarray) -> np.ndarray:
@@ -55,18 +61,20 @@ def stuck_limit(unchanged: np.ndarray) -> np.ndarray:
     return np.where(lively, np.maximum(5 * pauses, LEAST_STUCK), np.inf)
 
 
-def _caution(deviations: np.ndarray) -> np.ndarray:
+def caution(deviations: np.ndarray, days: float) -> np.ndarray:
     """How much wider a limit must be for a slow signal, of which the history shows few swings.
 
-    This is Student's t over the normal quantile, at the effective number of samples.
+    Minutes tell little of how far a temperature wanders. What is still slow after weeks is ageing,
+    which must not hide a fault.
     """
+    bound = 1.5 * _by_block(np.abs(deviations), np.nanmax, HABITUAL)
+    deviations = deviations.clip(-bound, bound)
     known = np.isfinite(deviations)
     count = known.sum(axis=0).clip(1)
     centred = np.where(known, deviations - np.nansum(deviations, axis=0) / count, 0.0)
-    spectrum = np.abs(np.fft.rfft(centred, 2 ** int(2 * len(centred)).bit_length(), axis=0)) ** 2
-    covariance = np.fft.irfft(spectrum, axis=0)[: len(centred)]
-    correlation = covariance / covariance[0].clip(1e-300)
-    # The variance of an estimated variance grows with the sum of squared autocorrelations.
-    memory = 2 * np.sum(correlation**2 * np.cumprod(correlation > 0, axis=0), axis=0) - 1
-    freedom = (count / memory.clip(1)).clip(1)
-    return (-stdtrit(freedom, ndtr(-SIGMAS)) / SIGMAS).clip(1, MAX_CAUTION)
+    size = 2 ** int(2 * len(centred)).bit_length()
+    covariance = irfft(np.abs(rfft(centred.T, size)) ** 2, size)[:, : len(centred)]
+    correlation = covariance / covariance[:, :1].clip(1e-300)
+    memory = 2 * np.sum(correlation, axis=1, where=np.minimum.accumulate(correlation > 0, 1)) - 1
+    most = np.clip(10 / np.sqrt(days), 2, 10)
+    return (1 + (FEW_SWINGS * memory / count) ** 2).clip(max=most)

@@ -1,6 +1,6 @@
 """A machine's model: its inputs, one fit per period, and the rule that raises alarms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -11,6 +11,9 @@ import pandas as pd
 from faultlens.config.detection import Alarming, Training
 from faultlens.detect.features import Features
 from faultlens.detect.fit import Fit, detector_settings, fit_detector
+from faultlens.detect.growth import growing
+from faultlens.detect.known import KnownFault, repairs, without
+from faultlens.detect.residual import Residual
 from faultlens.detect.schedule import schedule
 from faultlens.errors import InputError
 
@@ -53,15 +56,25 @@ class Monitor:
         training: Training,
         seed: int,
         fitter: Callable[..., Fit] = fit_detector,
+        faults: Sequence[KnownFault] = (),
     ) -> Self:
         """Fit each period's detector. `fitter` may be a cached `fit_detector`."""
         inputs = features.of(readings)
-        terms = []
+        terms: list[Term] = []
+        suspects: list[KnownFault] = []
         for rows, start in schedule(inputs.index, training):
             history = inputs.iloc[rows]
             # A fresh frame: a slice would carry the whole log's layout into the cache key.
-            values = pd.DataFrame(history.to_numpy().copy(order="C"), columns=list(history))
-            fit = fitter(values, features.conditions, seed, **detector_settings(training))
+            values = pd.DataFrame(
+                history.to_numpy().copy(order="C"), history.index.to_numpy().copy(), list(history)
+            )
+            if terms:
+                since = inputs.iloc[: rows.stop].loc[terms[-1].start :]
+                suspects = growing(terms[-1].fit, since, suspects)
+            values, settings = without(values, [*faults, *suspects]), detector_settings(training)
+            if training.detector == "residual":
+                settings |= {"harmless": features.harmless, "repaired": repairs(values, faults)}
+            fit = fitter(values, features.conditions, seed, **settings)
             first, last = history.index[[0, -1]]
             terms.append(Term(fit, start, first, last, len(history), joblib.hash(values)))
         return cls(features, terms)
@@ -101,14 +114,20 @@ class Monitor:
         Pass the returned state with the next readings. Rows that it has seen are skipped.
         """
         last, fit, alarm, run = state or State()
-        parts = [pd.DataFrame({"score": [], "threshold": []}, index=readings.index[:0])]
+        parts = [
+            pd.DataFrame(
+                index=readings.index[:0], columns=["score", "threshold", "clear"], dtype=float
+            )
+        ]
         for before, rows in self.passes(readings, state):
             values, fit = before.score(rows)
-            columns = {"score": values, "threshold": fit.threshold(self.alarming)}
+            threshold = fit.threshold(self.alarming)
+            share = self.alarming.hysteresis if isinstance(fit.detector, Residual) else 1
+            columns = {"score": values, "threshold": threshold, "clear": share * threshold}
             parts.append(pd.DataFrame(columns, rows.index))
         scores = pd.concat(parts).dropna()
-        above = (scores["score"] > scores["threshold"]).to_numpy()
-        flags, alarm, run = latch(above, self.alarming.persistence, alarm, run)
+        above, held = (scores["score"] > bar for bar in (scores["threshold"], scores.pop("clear")))
+        flags, alarm, run = latch(above, held, self.alarming.persistence, alarm, run)
         last = max([*readings.index[-1:], *filter(None, [last])], default=None)
         return scores.assign(alarm=flags), State(last, fit, alarm, run)
 
@@ -125,11 +144,15 @@ class Monitor:
 
 
 def latch(
-    above: np.ndarray, persistence: int, alarm: bool = False, run: int = 0
+    above: pd.Series, held: pd.Series, persistence: int, alarm: bool = False, run: int = 0
 ) -> tuple[np.ndarray, bool, int]:
-    """An alarm that changes only when `persistence` rows in a row disagree with it."""
+    """An alarm that changes only when `persistence` rows in a row disagree with it.
+
+    Rows that are `above` raise it, and those that are `held` keep it up.
+    """
     flags = []
-    for row in above.tolist():
+    for raises, keeps in zip(above.tolist(), held.tolist(), strict=True):
+        row = keeps if alarm else raises
         run = run + 1 if row != alarm else 0
         if run >= persistence:
             alarm, run = row, 0

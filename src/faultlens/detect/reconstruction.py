@@ -6,6 +6,7 @@ from numba import njit
 SET_ASIDE = 4.0  # standard deviations off at which a value stops informing the others
 UNUSUAL = 2.0
 SMOOTHING = 0.15
+ABRUPT = 2.5  # a deviation that is so many times its slow mean did not creep in
 
 
 @njit(cache=True)
@@ -61,6 +62,7 @@ def reconstruct(
     limits: np.ndarray,
     drift: np.ndarray,
     rate: float,
+    patience: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each row: the sensors' levels, and every variable's gap from its expected value with
     the standard deviation of that gap.
@@ -72,11 +74,13 @@ def reconstruct(
 
     `drift[0]` is taken off the sensors. It follows their levels at `rate` per row, in place, but
     not into a deviation beyond a limit, row by row (`limits[:2]`) or in the running means of
-    level and relation (`drift[1:]`, against `limits[2:4]`).
+    level and relation (`drift[1:-3]`, against `limits[2:]`). Only one that crept in and stays
+    within twice a row's limit is followed again, after `patience` rows.
     """
     rows, size = centred.shape
     sensors = explained.shape[1]
     levels, offset = np.empty((rows, sensors)), drift[0]
+    waited, before = drift[-3], drift[-2:]
     gaps, spreads = np.empty((rows, size)), np.empty((rows, size))
     values, gradient, aside = np.empty(size), np.empty(size), np.empty(size, np.bool_)
     for row in range(rows):
@@ -117,10 +121,21 @@ def reconstruct(
             if np.isnan(level[i]):
                 offset[i] += 0.0 if np.isnan(expected) else rate * expected
                 continue
-            wrong = False
+            wrong = gross = False
             for view, deviation in enumerate((level[i], gaps[row, i] / spreads[row, i])):
-                drift[1 + view, i] += SMOOTHING * (deviation - drift[1 + view, i])
-                lasting = min(abs(drift[1 + view, i]), 2 * abs(deviation))
-                wrong |= max(abs(deviation) / limits[view, i], lasting / limits[2 + view, i]) > 1
-            offset[i] += rate * (expected if wrong else level[i])
+                beyond = abs(deviation) > limits[view, i]
+                gross |= abs(deviation) > 2 * limits[view, i]
+                newer, smoothing = deviation, SMOOTHING
+                for check in range(2 + view, len(limits), 2):
+                    drift[check - 1, i] += smoothing * (deviation - drift[check - 1, i])
+                    mean = drift[check - 1, i]
+                    beyond |= min(abs(mean), 2 * abs(newer)) > limits[check, i]
+                    newer, smoothing = mean, smoothing / 4
+                before[view, i] += SMOOTHING / 16 * (deviation - before[view, i])
+                if beyond and abs(drift[1 + view, i]) > ABRUPT * abs(before[view, i]):
+                    waited[i] = -np.inf
+                wrong |= beyond
+            waited[i] = waited[i] + 1 if wrong else max(waited[i] - 1, 0)
+            held = gross or (wrong and waited[i] < patience)
+            offset[i] += rate * (expected if held else level[i])
     return levels, gaps, spreads

@@ -3,22 +3,26 @@
 A sensor's *level* is compared with what the operating conditions alone predict, which catches
 sensors that go wrong together. Its *relation* is compared with what the conditions and the other
 sensors predict, which is far sharper and ignores load and weather. Both are judged row by row
-and as a mean, beside the size of the relation's scatter and the time since the value changed.
+and as means, beside the size of the relation's scatter and the time since the value changed.
 """
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from faultlens.detect.gaussian import Gaussian, imputed
-from faultlens.detect.limits import BLOCKS, habitual_limit, stuck_limit, trailing_mean, usual_spread
+from faultlens.detect import budget, checks
+from faultlens.detect.acceptance import accepted
+from faultlens.detect.calibration import Calibration, calibrate, scaling
+from faultlens.detect.gaussian import Gaussian, no_drift
+from faultlens.detect.limits import stuck_limit, trailing_mean, usual_spread
+from faultlens.detect.timing import DAY, NO_MEMORY, Timing
 
-WINDOW = 10  # rows averaged: a large deviation shows at once, a small one by lasting
 LAGS = (4, 16)  # temperatures follow the load of the last rows, not only the present one
-# The least limit of each check, in standard deviations of one row's deviation.
-LEAST_LIMITS = np.array([[5.0], [5.0], [2.0], [2.0], [3.0]])
-FOLDS = BLOCKS // 2
+SUPPORT = 3
+CELLS = 100_000  # judged at a time, so that the work stays in the processor's cache
+STRIKING = 3.0  # usual spreads
 
 
 class Verdict(NamedTuple):
@@ -27,6 +31,17 @@ class Verdict(NamedTuple):
     ratios: np.ndarray  # its deviation as a multiple of its limit
     expected: np.ndarray
     stuck: np.ndarray  # whether it has stood still for too long
+    rarity: np.ndarray  # its level, in usual spreads
+
+
+class History(NamedTuple):
+    """Rows in time order, which may hold NaN, and what is known of their columns."""
+
+    X: np.ndarray
+    times: np.ndarray  # seconds
+    is_condition: np.ndarray
+    harmless: np.ndarray  # 1 if it may be too high, -1 if too low, or 0
+    repaired: np.ndarray  # the time of its last known repair, or NaN
 
 
 @dataclass(frozen=True)
@@ -37,78 +52,149 @@ class Residual:
     center: np.ndarray
     scale: np.ndarray
     knots: np.ndarray  # (knots, conditions)
+    timing: np.ndarray  # a `Timing`
     mean: np.ndarray
     covariance: np.ndarray
-    limits: np.ndarray  # (checks, sensors): level, relation, their means, the scatter
+    limits: np.ndarray  # (checks, sensors)
+    support: int  # the newest rows that must bear a mean out
+    spread: np.ndarray  # of the held-out levels
+    slack: np.ndarray  # (low and high, level and relation, sensors): deviations that do not count
     stuck_rows: np.ndarray  # how long each sensor may stay at one value
     rate: float  # at which the offsets follow slow drift
+    patience: float  # the rows after which they follow a small deviation that crept in
+    peaks: np.ndarray  # of the held-out scores
+    days: float  # for which the history has rows
 
     drift: np.ndarray  # see `reconstruct`
+    last_times: np.ndarray  # see `Timing.read`
     last_inputs: np.ndarray  # (rows, inputs)
     last_deviations: np.ndarray  # (level and relation, rows, sensors)
     unchanged: np.ndarray  # the rows for which each sensor has kept its value
 
     @classmethod
-    def fit(cls, X: np.ndarray, is_condition: np.ndarray, follow_drift: bool = True) -> Self:
-        """Fit to rows in time order. They may hold NaN, and faults in a small part of the time."""
-        center, scale, floor = _scaling(X)
-        conditions = ((X - center) / scale)[:, is_condition]
+    def fit(
+        cls,
+        history: History,
+        follow_drift: bool = True,
+        daily_cycle: bool = True,
+        settling: timedelta | None = None,
+        accept_after: timedelta | None = None,
+    ) -> tuple[Self, np.ndarray]:
+        """The detector and the history's scores. Faults may fill a small part of the time."""
+        X, times, is_condition, harmless, repaired = history
+        sensors, count = ~is_condition, int((~is_condition).sum())
+        center, scale, floor = scaling(X)
+        scaled = (X - center) / scale
+        conditions = scaled[:, is_condition]
         bends = [0.2, 0.5, 0.8] if len(X) >= 300 * conditions.shape[1] else []
         knots = np.nanquantile(conditions, bends, axis=0) if conditions.size else np.empty((0, 0))
-        design = _design((X - center) / scale, is_condition, knots)
-        sensors = int((~is_condition).sum())
-        floor = np.pad(floor[~is_condition], (0, design.shape[1] - sensors), constant_values=1e-4)
+        timing = Timing.fit(times, daily_cycle, settling.total_seconds() if settling else None)
+        design, span = _design(scaled, is_condition, knots), (times[-1] - times[0]) / DAY
 
-        # Wild values would ruin even a first fit, so they go before any model is consulted.
-        clean = design.copy()
-        clean[np.abs(design) > np.maximum(habitual_limit(design), 5 * np.sqrt(floor))] = np.nan
-        *_, ratios = _calibrated(design, clean, sensors, floor)
-        # A fault in the history stands out to the folds that did not see it. Learn without it.
-        clean[:, :sensors][ratios > 1] = np.nan
-        model, limits, _ = _calibrated(design, clean, sensors, floor)
+        def calibrated(timing: Timing) -> Calibration:
+            terms, unsettled, _ = timing.read(times, NO_MEMORY)
+            design[unsettled, :count] = np.nan
+            return calibrate(design, terms, floor[sensors], span)
+
+        model, limits, held_out = calibrated(timing)
+        if not settling and (slower := timing.waiting_out(times, held_out[0])) != timing:
+            model, limits, held_out = calibrated(timing := slower)
+
+        slack = np.zeros((2, 2, count))
+        slack[0][:, harmless[sensors] < 0], slack[1][:, harmless[sensors] > 0] = -np.inf, np.inf
+        scores = checks.ratios(_outside(held_out, slack), limits, SUPPORT).max(axis=(0, 2))
         fresh = cls(
-            *(is_condition, center, scale, knots, model.mean, model.covariance, limits),
-            stuck_rows=stuck_limit(_unchanged(X, np.zeros(X.shape[1]))[:, ~is_condition]),
+            *(is_condition, center, scale, knots),
+            timing=np.array(timing),
+            mean=model.mean,
+            covariance=model.covariance,
+            limits=limits,
+            support=SUPPORT,
+            spread=np.maximum(usual_spread(held_out[0]), model.level_spread / 2),
+            slack=slack,
+            stuck_rows=stuck_limit(_unchanged(X, np.zeros(X.shape[1]))[:, sensors]),
             rate=follow_drift / (len(X) / 2),
-            drift=np.zeros((3, sensors)),
+            patience=len(X),
+            peaks=budget.peaks(scores),
+            days=min(span, len(X) * timing.step / DAY),
+            drift=no_drift(limits),
+            last_times=NO_MEMORY,
             last_inputs=np.full((max(LAGS), X.shape[1]), np.nan),
-            last_deviations=np.zeros((2, WINDOW, sensors)),
+            last_deviations=np.zeros((2, checks.memory(limits), count)),
             unchanged=np.zeros(X.shape[1]),
         )
-        return fresh.judge(X)[1]
+        verdict, deviations, primed = fresh._judge_in_parts(X, times)
+        if accept_after:
+            ratios, least = verdict.ratios[:, sensors], accept_after.total_seconds()
+            bands = [
+                accepted(deviations[:, :, i], ratios[:, i], times, repair, least)
+                for i, repair in enumerate(repaired[sensors])
+            ]
+            slack = slack + np.stack(bands, axis=-1)
+        return replace(primed, slack=slack), verdict.ratios.max(axis=1)
 
-    def score(self, X: np.ndarray) -> np.ndarray:
-        """The largest deviation of any sensor, as a multiple of that sensor's limit."""
-        return self.judge(X)[0].ratios.max(axis=1)
+    @property
+    def accepted_shifts(self) -> np.ndarray:
+        """For each input, the lasting change that no longer counts, in its own unit."""
+        shifts = np.zeros(len(self.scale))
+        shifts[~self.is_condition] = np.where(np.isinf(self.slack), 0, self.slack)[:, 0].sum(0)
+        return shifts * self.scale
 
-    def judge(self, X: np.ndarray) -> tuple[Verdict, Self]:
+    def judge(self, X: np.ndarray, times: np.ndarray) -> tuple[Verdict, Self]:
         """The verdict on rows that follow those seen last, and the detector that has seen them."""
+        verdict, _, detector = self._judge_in_parts(X, times, keep=False)
+        return verdict, detector
+
+    def _judge_in_parts(
+        self, X: np.ndarray, times: np.ndarray, keep: bool = True
+    ) -> tuple[Verdict, np.ndarray, Self]:
+        size, detector = max(CELLS // X.shape[1], 1000), self
+        whole = Verdict(*(np.empty(X.shape, kind) for kind in (float, float, bool, float)))
+        deviations = np.empty((2, len(X) * keep, len(self.spread)))
+        for rows in (slice(start, start + size) for start in range(0, len(X), size)):
+            verdict, found, detector = detector._judge(X[rows], times[rows])
+            for target, part in zip(whole, verdict, strict=True):
+                target[rows] = part
+            if keep:
+                deviations[:, rows] = found
+        return whole, deviations, detector
+
+    def _judge(self, X: np.ndarray, times: np.ndarray) -> tuple[Verdict, np.ndarray, Self]:
         sensors, seen = ~self.is_condition, len(self.last_inputs)
         inputs = np.vstack([self.last_inputs, X])
+        terms, unsettled, last_times = Timing(*self.timing).read(times, self.last_times)
         design = _design((inputs - self.center) / self.scale, self.is_condition, self.knots)[seen:]
-        drift = self.drift.copy()
-        model = Gaussian(self.mean, self.covariance, drift.shape[1])
-        level, gap, relation = model.deviations(design, self.limits, drift, float(self.rate))
-        deviations = np.concatenate([self.last_deviations, [level, relation]], axis=1)
-        by_level, by_relation = (
-            part[WINDOW:] for part in _ratios(deviations[0], deviations[1], self.limits)
+        drift, window = self.drift.copy(), self.last_deviations.shape[1]
+        design[unsettled, : drift.shape[1]] = np.nan
+        level, gap, relation = Gaussian(self.mean, self.covariance, drift.shape[1]).deviations(
+            np.hstack([design, terms]), self.limits, drift, self.rate, self.patience
         )
+        deviations = np.concatenate([self.last_deviations, [level, relation]], axis=1)
+        counted = _outside(deviations, self.slack)
+        by_level, by_relation = checks.ratios(counted, self.limits, int(self.support))[:, window:]
         unchanged = _unchanged(inputs[seen - 1 :], self.unchanged)
-
-        ratios, expected = np.zeros(X.shape), X.copy()
         by_standstill = unchanged[1:, sensors] / self.stuck_rows
-        ratios[:, sensors] = np.max([by_level, by_relation, by_standstill], axis=0)
-        off = np.where(by_level > by_relation.clip(1), level, gap)
-        expected[:, sensors] -= off * self.scale[sensors]
-        stuck = np.zeros(X.shape, bool)
-        stuck[:, sensors] = by_standstill > 1
-        return Verdict(ratios, expected, stuck), replace(
+        rarity = np.fmax(np.abs(counted[0, window:]) / self.spread, 0)
+
+        verdict = Verdict(np.zeros(X.shape), X.copy(), np.zeros(X.shape, bool), np.zeros(X.shape))
+        verdict.ratios[:, sensors] = np.max([by_level, by_relation, by_standstill], axis=0)
+        # Sensors that move together each agree with the others, so those cannot say what is due.
+        together = (by_level > by_relation.clip(1)) | ((rarity > STRIKING) & (by_relation < 1))
+        verdict.expected[:, sensors] -= np.where(together, level, gap) * self.scale[sensors]
+        verdict.stuck[:, sensors], verdict.rarity[:, sensors] = by_standstill > 1, rarity
+        after = replace(
             self,
             drift=drift,
+            last_times=last_times,
             last_inputs=inputs[-seen:],
-            last_deviations=deviations[:, -WINDOW:],
+            last_deviations=deviations[:, -window:],
             unchanged=unchanged[-1],
         )
+        return verdict, deviations[:, window:], after
+
+
+def _outside(deviations: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    return deviations - deviations.clip(*slack[:, :, None]) if slack.any() else deviations
 
 
 def _design(scaled: np.ndarray, is_condition: np.ndarray, knots: np.ndarray) -> np.ndarray:
@@ -127,55 +213,3 @@ def _unchanged(X: np.ndarray, before: np.ndarray) -> np.ndarray:
     row = np.arange(len(X))[:, None]
     changed = np.diff(X, axis=0, prepend=X[:1]) != 0
     return row - np.maximum.accumulate(np.where(changed & (row > 0), row, -before), axis=0)
-
-
-def _ratios(
-    level: np.ndarray, relation: np.ndarray, limits: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The largest multiple of a limit among the level's checks, and among the relation's."""
-    largest = np.nan_to_num(np.abs([level, relation]) / limits[:2, None])
-    # An alarm must end with its cause. So rows that alarm by themselves hardly enter the means,
-    # and a mean counts only as far as the newest row supports it.
-    moderate = np.where(largest.max(axis=0) > 2, 0.0, [level, relation])
-    averaged = *moderate, np.minimum(np.abs(relation), limits[1])
-    for view, rows, limit in zip((0, 1, 1), averaged, limits[2:], strict=True):
-        mean = trailing_mean(rows, WINDOW)
-        size = np.minimum(np.abs(mean), 2 * np.sign(mean) * rows)
-        np.fmax(largest[view], size / limit, out=largest[view])
-    return largest[0], largest[1]
-
-
-def _calibrated(
-    design: np.ndarray, clean: np.ndarray, sensors: int, floor: np.ndarray
-) -> tuple[Gaussian, np.ndarray, np.ndarray]:
-    """A fit to `clean`, limits from each stretch's deviations when it is held out, and the
-    multiples of those limits that the rows then reach."""
-    filled = imputed(clean, floor)
-    model = Gaussian.fit(filled, sensors, floor)
-    folds = [
-        (design[rows], Gaussian.fit(np.delete(filled, rows, axis=0), sensors, floor))
-        for rows in np.array_split(np.arange(len(design)), FOLDS)
-    ]
-    level = np.vstack([fold.levels(rows) for rows, fold in folds])
-    spreads = np.array([model.level_spread, np.ones(sensors)])[[0, 1, 0, 1, 1]]
-    least = LEAST_LIMITS * spreads
-    first = np.vstack([np.maximum(habitual_limit(level), least[0]), least[1:]])
-    relation = np.vstack(
-        [fold.deviations(rows, first, np.zeros((3, sensors)), 0.0).relation for rows, fold in folds]
-    )
-    *signed, scatter = (trailing_mean(rows, WINDOW) for rows in (level, relation, abs(relation)))
-    habits = [*map(habitual_limit, (level, relation, *signed)), habitual_limit(scatter, False)]
-    limits = np.maximum(habits, least)
-    return model, limits, np.maximum(*_ratios(level, relation, limits))
-
-
-def _scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each column's centre and scale, and the scaled variance below which it cannot be trusted."""
-    center = np.nanmedian(X, axis=0)
-    steps = [np.diff(np.unique(column[np.isfinite(column)])) for column in X.T]
-    # A sensor that never moved has no known resolution: allow it 3% of its level.
-    step = np.array(
-        [s.min() if len(s) else 0.03 * abs(c) or 0.3 for s, c in zip(steps, center, strict=True)]
-    )
-    scale = np.maximum(usual_spread(X - center), step)
-    return center, scale, np.maximum((step / scale) ** 2 / 12, 1e-4)

@@ -10,6 +10,7 @@ import pandas as pd
 from faultlens.config.detection import Alarming
 from faultlens.detect.features import Features
 from faultlens.detect.fit import DETECTORS, Fit
+from faultlens.detect.migrate import from_format_1
 from faultlens.detect.monitor import Monitor, Term
 from faultlens.stored import read_model, write_model
 
@@ -52,6 +53,8 @@ def load(folder: Path | str) -> Monitor:
 
 
 def _monitor(description: dict[str, Any], arrays: Mapping[str, Any]) -> Monitor:
+    if description["format"] == 1:
+        description, arrays = from_format_1(description, arrays)
     terms = [_term(entry, arrays, n) for n, entry in enumerate(description["terms"])]
     features, alarming = Features(**description["features"]), Alarming(**description["alarming"])
     return Monitor(features, terms, alarming, description["reading"])

@@ -88,10 +88,7 @@ class Run:
 
     def causes(self, fault: Fault) -> list[str]:
         """The modelled sensors that truly show `fault`."""
-        groups = self.quality["columns"]["groups"]
-        return self.monitor.features.covering(
-            [member for name in fault.sensors for member in groups.get(name, [name])]
-        )
+        return self.monitor.features.covering(fault.sensors, self.quality["columns"]["groups"])
 
     @cached_property
     def z_scores(self) -> tuple[pd.DataFrame, pd.Series]:

@@ -9,6 +9,7 @@ from faultlens.detect.mahalanobis import Mahalanobis
 from faultlens.detect.monitor import Monitor, State
 from faultlens.detect.residual import Residual
 from faultlens.detect.svm import Svm
+from faultlens.detect.timing import seconds
 from faultlens.explain.alarms import Explanation
 from faultlens.explain.forest import forest_shap
 from faultlens.explain.mahalanobis import mahalanobis_shap
@@ -32,7 +33,7 @@ def explain_scores(
             at = times.get_indexer(rows.index[wanted])
             cells = np.ix_(at, inputs.get_indexer(fit.columns))
             contributions[cells], expected[cells], base[at], stuck[cells] = _explain(
-                fit, fit.inputs(rows), wanted
+                fit, rows, wanted
             )
     return Explanation(
         pd.DataFrame(contributions, times, inputs),
@@ -43,12 +44,13 @@ def explain_scores(
 
 
 def _explain(
-    fit: Fit, X: np.ndarray, wanted: np.ndarray
+    fit: Fit, rows: pd.DataFrame, wanted: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | float, np.ndarray | bool]:
-    detector = fit.detector
+    detector, X = fit.detector, fit.inputs(rows)
     if isinstance(detector, Residual):
-        ratios, expected, stuck = (part[wanted] for part in detector.judge(X)[0])
-        return _by_excess(ratios), expected, 0.0, stuck
+        verdict, _ = detector.judge(X, seconds(rows.index))
+        ratios, expected, stuck, rarity = (part[wanted] for part in verdict)
+        return _by_excess(ratios, rarity), expected, 0.0, stuck
     X = X[wanted]
     typical = np.broadcast_to(fit.typical, X.shape)
     if isinstance(detector, Forest):
@@ -61,7 +63,13 @@ def _explain(
     return mahalanobis_shap(detector, X).values, typical, 0.0, False
 
 
-def _by_excess(ratios: np.ndarray) -> np.ndarray:
-    """Share the largest ratio out: next to nothing below the limit, and by its logarithm above."""
-    weights = np.log1p(ratios.clip(max=1e50) ** 4)
+def _by_excess(ratios: np.ndarray, rarity: np.ndarray) -> np.ndarray:
+    """Share the largest ratio out: next to nothing below the limit, and by its logarithm above.
+
+    A sensor that moves with others may stay within a limit that its own spikes have widened. So a
+    level of four usual spreads counts as much as a limit reached.
+    """
+    weights = np.log1p(
+        sum(np.square(np.square(part.clip(max=1e50))) for part in (ratios, rarity / 4))
+    )
     return weights / weights.sum(axis=1, keepdims=True).clip(1e-300) * ratios.max(1, keepdims=True)
