@@ -3,6 +3,7 @@
 datasets:
   skab: { public: skab }
   skab_anomaly_free: { public: skab_anomaly_free }
+  asd: { public: asd }
   edp_wind: { public: edp_wind }
   phm09_spur: { public: phm09_spur }
   pmsm_inverter: { public: pmsm_inverter }
@@ -18,10 +19,14 @@ datasets:
 analyses:
   # The leaderboard's protocol: per run, train on 400 rows and pool the counts of the rest.
   skab: { kind: anomaly, dataset: skab, recipe: published, train_rows: 400 }
-  skab_recommended: { kind: anomaly, dataset: skab, train_rows: 400 }
+  skab_recommended:
+    { kind: anomaly, dataset: skab, train_rows: 400, compare: &rivals [forest, svm, mahalanobis] }
   skab_anomaly_free:
     { kind: anomaly, dataset: skab_anomaly_free, recipe: published, train_rows: 400, paper: false }
-  skab_anomaly_free_recommended: { kind: anomaly, dataset: skab_anomaly_free, train_rows: 400 }
+  skab_anomaly_free_recommended:
+    { kind: anomaly, dataset: skab_anomaly_free, train_rows: 400, compare: *rivals }
+  # The published split: each server's test part starts on this date.
+  asd: { kind: anomaly, dataset: asd, train_until: 2020-02-01, compare: *rivals }
 
   # June to December 2017 is scored. The 24-month window holds all that came before each month.
   edp_wind:
@@ -38,6 +43,7 @@ analyses:
     train_until: 2017-06-01
     sensors: *watched
     conditions: *weather
+    compare: *rivals
 
   # Two folds: train on one recording of each condition and speed, and test on the other.
   phm09_spur: { kind: compound, dataset: phm09_spur, recipe: published, folds: 2 }

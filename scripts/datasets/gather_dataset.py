@@ -1,30 +1,22 @@
-from pathlib import Path
-
 import pandas as pd
 
-from faultlens.config.reading import Events, Reading
 from faultlens.evaluate.truth import EVENT_COLUMNS, combined, events_from_column
 from faultlens.jobs.files import read_json, stacked, write_csv, write_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import failed_assets, sound_assets
-from faultlens.logs.events import read_events
+from faultlens.logs.events import events_of, read_listed
 from faultlens.logs.names import key
 
 settings, output = start(snakemake), snakemake.output
 qualities = {asset: {"error": e} for asset, e in failed_assets(snakemake.input.readings).items()}
-listed = read_events(
-    [Path(file) for file in settings["files"]],
-    Events(**settings["events"] or {"files": []}),
-    Reading(**settings["reading"]),
-)
+listed = read_listed(settings)
 owner = listed["asset"].map(key)
 
 readings, events = {}, {}
 for asset, folder in sound_assets(snakemake.input.readings).items():
     qualities[asset] = quality = read_json(folder / "quality.json")
     readings[asset] = pd.read_parquet(folder / "readings.parquet")
-    # An event without an asset concerns every asset.
-    parts = [listed[owner.isin(["", key(asset)]) | (asset == "" and owner.nunique() == 1)]]
+    parts = [events_of(listed, asset)]
     if truth := quality["columns"]["truth"]:
         parts.append(
             events_from_column(readings[asset].pop(truth).set_axis(readings[asset]["time"]))

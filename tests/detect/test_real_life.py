@@ -58,13 +58,16 @@ def test_starts_and_the_hour_carry_over_from_one_piece_to_the_next(fit):
     assert_frame_equal(pd.concat(pieces), monitor.score(readings)[0], check_exact=True)
 
 
-def test_a_daytime_value_at_night_is_found(fit, machine):
+def test_the_hour_sharpens_what_is_expected_but_a_holiday_is_no_fault(fit, machine):
     readings = machine()[["other"]]
     readings["other"] += 3 * np.sin(2 * np.pi * readings.index.hour / 24)
-    readings.loc["2020-03-20 13:00":"2020-03-20 18:00"] += 4
-    found = alarm(fit(readings), readings)
+    readings.loc["2020-03-10"] = machine()[["other"]].loc["2020-03-10"] - 3
+    readings.loc["2020-03-20 15:00":"2020-03-20 19:00"] += 20
+    monitor = fit(readings)
+    found = alarm(monitor, readings)
     assert set(found.index[found].date) == {pd.Timestamp("2020-03-20").date()}
-    assert not alarm(fit(readings, daily_cycle=False), readings).any()
+    expected = explain_scores(monitor, readings, readings.index).expected["other"]
+    assert expected["2020-03-20 18:00"] == pytest.approx(2, abs=0.3)
 
 
 def test_a_shift_within_the_noise_is_found_by_lasting(fit, machine):

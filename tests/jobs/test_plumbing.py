@@ -28,7 +28,12 @@ def test_an_edit_reruns_only_the_rules_that_reach_it():
     assert all(name.startswith("plot_") for name in drawing)
     assert scripts_that_reach("report/web/board.js") == {"render_report"}
     assert scripts_that_reach("report/captions/anomaly.toml") == {"render_report"}
-    assert scripts_that_reach("explain/rbf_kernel.py") == {"explain_scores", "evaluate_results"}
+    assert scripts_that_reach("explain/rbf_kernel.py") == {
+        "explain_scores",
+        "evaluate_results",
+        "compare_detectors",
+        "collect_scoreboard",
+    }
     assert "fit_detector" in scripts_that_reach("detect/reconstruction.py")
     assert not {"fit_detector", "ingest_logs"} & scripts_that_reach("simulate/inject.py")
 

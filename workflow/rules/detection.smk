@@ -20,6 +20,7 @@ rule fit_detector:
         runtime=needs.scaled(30, per_mb=1),
     params:
         settings=plan.settings(Training, fitting=True),
+        known=plan.known_faults,
         code=plan.code("detection/fit_detector"),
     script:
         "../../scripts/detection/fit_detector.py"

@@ -10,6 +10,7 @@ from faultlens.config.recipes import BaseAnalysis
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Cut = Annotated[float, Field(gt=0, le=0.5)]
+Rival = Literal["residual", "forest", "svm", "mahalanobis", "ecod", "pca", "knn"]
 Scaler = Literal["none", "minmax", "standard"]
 
 
@@ -26,8 +27,6 @@ class Training(Settings):
     """Deviation from the expected value, isolation forest, One-Class SVM or the MT method."""
     follow_drift: bool = True
     """Let the `residual` detector accept changes that are slower than its training was long."""
-    daily_cycle: bool = True
-    """Let the `residual` detector expect what is usual for the hour, given a week of history."""
     settling: Duration | None = None
     """How long after a start the `residual` detector waits. Default: learned from past starts."""
     accept_after: Duration | None = timedelta(days=14)
@@ -89,6 +88,8 @@ class Detection(Explaining, Alarming, Training, BaseAnalysis):
 
     STAGES = (Training, Alarming)
 
+    compare: Annotated[list[Rival], OneOrMore] = []
+    """Other detectors for the scoreboard. `ecod`, `pca` and `knn` need PyOD to be installed."""
     lead_window: Duration = timedelta(days=60)
     """How long before a failure of unknown onset an alarm counts as a warning of it."""
     sustained: Duration | None = None

@@ -21,6 +21,7 @@ from ruamel.yaml.constructor import SafeConstructor
 from faultlens.config.analyses import Analysis
 from faultlens.config.base import Settings, nearest
 from faultlens.config.datasets import Dataset
+from faultlens.config.detection import Detection
 from faultlens.config.diagnosis import mismatch
 from faultlens.config.recipes import Seed
 from faultlens.errors import InputError
@@ -96,6 +97,15 @@ class Config(Settings):
                 raise ValueError(
                     f"analyses.{name}: kind '{analysis.kind}' cannot analyse '{analysis.dataset}'. "
                     "A dataset of `recordings` goes with `kind: compound`, and only with it."
+                )
+            if (
+                isinstance(analysis, Detection)
+                and analysis.compare
+                and not self.datasets[analysis.dataset].has_truth
+            ):
+                raise ValueError(
+                    f"analyses.{name}.compare: detectors are compared on known faults. Give the "
+                    "dataset `events`, `truth` or `inject`, or say `healthy: true`."
                 )
             if reason := mismatch(analysis.kind, self.datasets[analysis.dataset]):
                 raise ValueError(f"analyses.{name}: the dataset '{analysis.dataset}' {reason}")

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 PublicName = Literal[
-    "skab", "skab_anomaly_free", "edp_wind", "solar_thermal", "phm09_spur", "pmsm_inverter"
+    "skab", "skab_anomaly_free", "asd", "edp_wind", "solar_thermal", "phm09_spur", "pmsm_inverter"
 ]
 
 
@@ -31,10 +31,10 @@ class Source:
 
 class PublicFile(NamedTuple):
     dataset: str
-    role: str  # log, events or recording
+    role: str  # log, events, recording, or the source from which others are made
     asset: str
     path: str
-    sha256: str
+    sha256: str  # empty for a file that is made here
 
 
 _SKAB = (
@@ -51,6 +51,13 @@ _SKAB_READING = {
 SOURCES: dict[str, Source] = {
     "skab": Source(*_SKAB, _SKAB_READING | {"truth": "anomaly", "ignore": "changepoint"}),
     "skab_anomaly_free": Source(*_SKAB, _SKAB_READING | {"healthy": True}),
+    "asd": Source(
+        "zhhlee/InterFusion",
+        "8c85d511c1f070669ba8c5cf097b8fa4a202d15b",
+        "asd",
+        "Application Server Dataset (ASD), Li et al., KDD 2021, MIT.",
+        {"events": {"files": []}},
+    ),
     "edp_wind": Source(
         "BortPablo/turbine_predictive_maintenance",
         "707585d12118968b60a489daa8c489d04f523982",

@@ -44,7 +44,6 @@ def calibrate(design: np.ndarray, terms: np.ndarray, floor: np.ndarray, days: fl
     # Wild values would ruin even a first fit, so they go before any model is consulted.
     tame = np.maximum(habitual_limit(design, caution(design, days)), 5 * np.sqrt(floor))
     clean = np.hstack([np.where(np.abs(design) > tame, np.nan, design), terms])
-    # This floor keeps a fit from guessing at hours of the day that the history lacks.
     floor = np.append(floor, (terms**2).mean(axis=0) / 100 + 1e-9)
     design = np.hstack([design, terms])
     _, limits, held_out = _calibrated(design, clean, sensors, floor, days)

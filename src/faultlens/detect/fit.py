@@ -11,6 +11,7 @@ from faultlens.config.detection import Alarming, Training
 from faultlens.detect.budget import budgeted
 from faultlens.detect.forest import Forest
 from faultlens.detect.mahalanobis import Mahalanobis
+from faultlens.detect.peers import PEERS, Peer
 from faultlens.detect.residual import History, Residual
 from faultlens.detect.schedule import MIN_ROWS
 from faultlens.detect.svm import Svm
@@ -18,7 +19,7 @@ from faultlens.detect.timing import seconds
 from faultlens.errors import InputError
 
 # Each is a dataclass of arrays and numbers, so that it is stored without pickling.
-Detector = Residual | Forest | Svm | Mahalanobis
+Detector = Residual | Forest | Svm | Mahalanobis | Peer
 DETECTORS: dict[str, Any] = {
     "residual": Residual,
     "forest": Forest,
@@ -78,7 +79,7 @@ class Fit:
 def detector_settings(training: Training) -> dict[str, Any]:
     """The settings that the chosen detector reads. Others must not cost a new fit."""
     own = {
-        "residual": {"follow_drift", "daily_cycle", "settling", "accept_after"},
+        "residual": {"follow_drift", "settling", "accept_after"},
         "forest": {"trees", "max_samples", "max_features"},
         "svm": {"scaler", "nu", "gamma"},
     }
@@ -115,8 +116,11 @@ def fit_detector(
             "'train_window', or choose another 'detector'."
         )
     X = features.to_numpy(float)
-    offset, divisor = _scaling(X, settings.pop("scaler", "none"))
+    offset, divisor = _scaling(
+        X, settings.pop("scaler", "standard" if detector in PEERS else "none")
+    )
     scaled = (X - offset) / divisor
+    fitted: Any
     if detector == "residual":
         sides, repairs = (
             np.array([(known or {}).get(name, absent) for name in features])
@@ -124,6 +128,9 @@ def fit_detector(
         )
         history = History(scaled, seconds(features.index), is_condition, sides, repairs)
         fitted, scores = Residual.fit(history, **settings)
+    elif detector in PEERS:
+        fitted = Peer.fit(scaled, detector)
+        scores = fitted.model.decision_scores_
     else:
         settings |= {} if detector == "mahalanobis" else {"seed": seed}
         fitted = DETECTORS[detector].fit(scaled, **settings)

@@ -20,6 +20,7 @@ def from_format_1(
             added = {
                 "timing": np.array(Timing()),
                 "support": 1,
+                "profile": np.empty((0, sensors)),
                 "spread": np.full(sensors, np.inf),
                 "slack": np.zeros((2, 2, sensors)),
                 "patience": np.inf,

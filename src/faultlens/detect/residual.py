@@ -15,6 +15,7 @@ import numpy as np
 from faultlens.detect import budget, checks
 from faultlens.detect.acceptance import accepted
 from faultlens.detect.calibration import Calibration, calibrate, scaling
+from faultlens.detect.daily import fit_profile, usual_for_the_hour
 from faultlens.detect.gaussian import Gaussian, no_drift
 from faultlens.detect.limits import stuck_limit, trailing_mean, usual_spread
 from faultlens.detect.timing import DAY, NO_MEMORY, Timing
@@ -22,7 +23,7 @@ from faultlens.detect.timing import DAY, NO_MEMORY, Timing
 LAGS = (4, 16)  # temperatures follow the load of the last rows, not only the present one
 SUPPORT = 3
 CELLS = 100_000  # judged at a time, so that the work stays in the processor's cache
-STRIKING = 3.0  # usual spreads
+RARE = 3.0  # usual spreads
 
 
 class Verdict(NamedTuple):
@@ -31,7 +32,7 @@ class Verdict(NamedTuple):
     ratios: np.ndarray  # its deviation as a multiple of its limit
     expected: np.ndarray
     stuck: np.ndarray  # whether it has stood still for too long
-    rarity: np.ndarray  # its level, in usual spreads
+    rarity: np.ndarray  # its distance from what is usual for the hour, in usual spreads
 
 
 class History(NamedTuple):
@@ -57,7 +58,8 @@ class Residual:
     covariance: np.ndarray
     limits: np.ndarray  # (checks, sensors)
     support: int  # the newest rows that must bear a mean out
-    spread: np.ndarray  # of the held-out levels
+    profile: np.ndarray  # of the levels over the day
+    spread: np.ndarray  # of the held-out levels around it
     slack: np.ndarray  # (low and high, level and relation, sensors): deviations that do not count
     stuck_rows: np.ndarray  # how long each sensor may stay at one value
     rate: float  # at which the offsets follow slow drift
@@ -76,7 +78,6 @@ class Residual:
         cls,
         history: History,
         follow_drift: bool = True,
-        daily_cycle: bool = True,
         settling: timedelta | None = None,
         accept_after: timedelta | None = None,
     ) -> tuple[Self, np.ndarray]:
@@ -88,7 +89,7 @@ class Residual:
         conditions = scaled[:, is_condition]
         bends = [0.2, 0.5, 0.8] if len(X) >= 300 * conditions.shape[1] else []
         knots = np.nanquantile(conditions, bends, axis=0) if conditions.size else np.empty((0, 0))
-        timing = Timing.fit(times, daily_cycle, settling.total_seconds() if settling else None)
+        timing = Timing.fit(times, settling.total_seconds() if settling else None)
         design, span = _design(scaled, is_condition, knots), (times[-1] - times[0]) / DAY
 
         def calibrated(timing: Timing) -> Calibration:
@@ -103,6 +104,9 @@ class Residual:
         slack = np.zeros((2, 2, count))
         slack[0][:, harmless[sensors] < 0], slack[1][:, harmless[sensors] > 0] = -np.inf, np.inf
         scores = checks.ratios(_outside(held_out, slack), limits, SUPPORT).max(axis=(0, 2))
+        levels = held_out[0].clip(-limits[0], limits[0])
+        profile = fit_profile(levels, times, timing.step)
+        spread = usual_spread(held_out[0] - usual_for_the_hour(profile, times))
         fresh = cls(
             *(is_condition, center, scale, knots),
             timing=np.array(timing),
@@ -110,7 +114,8 @@ class Residual:
             covariance=model.covariance,
             limits=limits,
             support=SUPPORT,
-            spread=np.maximum(usual_spread(held_out[0]), model.level_spread / 2),
+            profile=profile,
+            spread=np.maximum(spread, np.sqrt(floor[sensors])),
             slack=slack,
             stuck_rows=stuck_limit(_unchanged(X, np.zeros(X.shape[1]))[:, sensors]),
             rate=follow_drift / (len(X) / 2),
@@ -174,13 +179,14 @@ class Residual:
         by_level, by_relation = checks.ratios(counted, self.limits, int(self.support))[:, window:]
         unchanged = _unchanged(inputs[seen - 1 :], self.unchanged)
         by_standstill = unchanged[1:, sensors] / self.stuck_rows
-        rarity = np.fmax(np.abs(counted[0, window:]) / self.spread, 0)
+        untimely = level - usual_for_the_hour(self.profile, times)
+        rarity = np.fmax(np.abs(_outside(untimely, self.slack[:, 0])) / self.spread, 0)
 
         verdict = Verdict(np.zeros(X.shape), X.copy(), np.zeros(X.shape, bool), np.zeros(X.shape))
         verdict.ratios[:, sensors] = np.max([by_level, by_relation, by_standstill], axis=0)
         # Sensors that move together each agree with the others, so those cannot say what is due.
-        together = (by_level > by_relation.clip(1)) | ((rarity > STRIKING) & (by_relation < 1))
-        verdict.expected[:, sensors] -= np.where(together, level, gap) * self.scale[sensors]
+        together = (by_level > by_relation.clip(1)) | ((rarity > RARE) & (by_relation < 1))
+        verdict.expected[:, sensors] -= np.where(together, untimely, gap) * self.scale[sensors]
         verdict.stuck[:, sensors], verdict.rarity[:, sensors] = by_standstill > 1, rarity
         after = replace(
             self,
@@ -194,7 +200,7 @@ class Residual:
 
 
 def _outside(deviations: np.ndarray, slack: np.ndarray) -> np.ndarray:
-    return deviations - deviations.clip(*slack[:, :, None]) if slack.any() else deviations
+    return deviations - deviations.clip(*slack[..., None, :]) if slack.any() else deviations
 
 
 def _design(scaled: np.ndarray, is_condition: np.ndarray, knots: np.ndarray) -> np.ndarray:

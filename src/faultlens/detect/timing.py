@@ -1,4 +1,4 @@
-"""What the stamps say about a row: the hour of the day, and how lately the machine started."""
+"""What the stamps say about a row: how lately the machine started."""
 
 from typing import NamedTuple, Self
 
@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 DAY = 86_400.0
-HARMONICS = 4
-LEAST_DAYS = 7
 WARM_UP = (2.0, 8.0, 32.0)  # time constants, in rows
 BREAK = 1.5  # typical steps between two rows
 LEAST_BREAKS = 24
@@ -24,19 +22,17 @@ class Timing(NamedTuple):
     """How a model reads times. All are in seconds."""
 
     step: float = np.inf
-    harmonics: float = 0  # of the day
     warm_ups: float = 0  # how many of `WARM_UP`
     settling: float = 0
 
     @classmethod
-    def fit(cls, times: np.ndarray, daily: bool, settling: float | None) -> Self:
+    def fit(cls, times: np.ndarray, settling: float | None) -> Self:
         """Use the terms that the history has enough examples of."""
         step = float(np.median(np.diff(times)))
-        daily = daily and len(np.unique(times // DAY)) >= LEAST_DAYS
         warm_ups = len(WARM_UP) * int(np.sum(np.diff(times) > BREAK * step) >= LEAST_BREAKS)
         if settling is None:
             settling = min(max(SETTLING, step), _usual_run(times, step) / 10)
-        return cls(step, daily * min(HARMONICS, int(DAY / step / 4)), warm_ups, settling)
+        return cls(step, warm_ups, settling)
 
     def read(
         self, times: np.ndarray, memory: np.ndarray
@@ -51,8 +47,7 @@ class Timing(NamedTuple):
         breaks = np.where(gaps > BREAK * self.step, np.arange(len(times)), -1)
         latest = np.maximum.accumulate(breaks)
         resumed, length = np.append(times, resumed)[latest], np.append(gaps, length)[latest]
-        angle = 2 * np.pi * (times % DAY) / DAY
-        terms = [f(n * angle) for n in range(1, int(self.harmonics) + 1) for f in (np.sin, np.cos)]
+        terms = []
         for lag in np.multiply(WARM_UP[: int(self.warm_ups)], self.step):
             terms.append(-np.expm1(-length / lag) * np.exp((resumed - times) / lag))
         # A machine that stood for a minute has not cooled down.

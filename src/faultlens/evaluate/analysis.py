@@ -9,7 +9,7 @@ from faultlens.config.variants import Variant
 from faultlens.evaluate.alarm_tables import alarm_tables
 from faultlens.evaluate.anomaly_paper import anomaly_study
 from faultlens.evaluate.detection_board import detection_board
-from faultlens.evaluate.judgement import judge
+from faultlens.evaluate.judgement import judge, leaders
 from faultlens.evaluate.overview import (
     describe_alarms,
     describe_model,
@@ -36,10 +36,7 @@ def evaluate(
     study.metrics |= key_figures(runs, settings, has_truth)
     describe_model(study, runs, settings)
     if has_truth:
-        board = published["leaderboards"]
-        # A leaderboard's figures mean something only under its own protocol.
-        board = board[(board["dataset"] == public) & (board["train_rows"] == settings.train_rows)]
-        judge(study, runs, settings, board.drop(columns=["dataset", "train_rows"]))
+        judge(study, runs, settings, leaders(published["leaderboards"], public, settings))
     repeats = [(v, runs) for v, runs in results if runs and v.swept is not None]
     if len(repeats) > 1:
         compare_variants(study, [(v, key_figures(r, v.settings, has_truth)) for v, r in repeats])

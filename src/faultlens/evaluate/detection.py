@@ -26,6 +26,22 @@ def pooled(runs: Runs) -> pd.DataFrame:
     return pd.concat(run.tested.assign(truth=run.truth(run.tested.index)) for run in runs.values())
 
 
+def _fixed_rows(runs: Runs) -> dict[str, np.ndarray]:
+    """Where runs of an experiment have one fault each: alarm on the rows that it usually takes."""
+    if len(runs) < 5 or any(
+        len(r.faults) != 1 or not r.faults[0].onset_known for r in runs.values()
+    ):
+        return {}
+    spans = [
+        run.readings.index.searchsorted([f.begin, f.end])
+        for run in runs.values()
+        for f in run.faults
+    ]
+    first, last = np.median(spans, axis=0)
+    rows = np.concatenate([r.readings.index.get_indexer(r.tested.index) for r in runs.values()])
+    return {f"rows {first:.0f} to {last:.0f}, by hindsight": (rows >= first) & (rows <= last)}
+
+
 def detection_table(runs: Runs, name: str) -> pd.DataFrame:
     """The detector first, then the baselines, from counts pooled over the assets."""
     rows = pooled(runs)
@@ -37,6 +53,7 @@ def detection_table(runs: Runs, name: str) -> pd.DataFrame:
         name: rows["alarm"].to_numpy(),
         "largest z-score": largest_z.to_numpy(),
         "chance at the same alarm rate": np.full(len(rows), rows["alarm"].mean()),
+        **_fixed_rows(runs),
         "always alarm": np.ones(len(rows)),
     }
     truth = rows["truth"].to_numpy()

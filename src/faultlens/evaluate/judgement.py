@@ -13,6 +13,12 @@ from faultlens.evaluate.study import Study
 from faultlens.logs.names import counted
 
 
+def leaders(leaderboards: pd.DataFrame, public: str | None, settings: Detection) -> pd.DataFrame:
+    """A leaderboard's figures mean something only under its own protocol."""
+    same = (leaderboards["dataset"] == public) & (leaderboards["train_rows"] == settings.train_rows)
+    return leaderboards[same].drop(columns=["dataset", "train_rows"])
+
+
 def judge(study: Study, runs: Runs, settings: Detection, leaderboard: pd.DataFrame) -> None:
     """Score the alarms and their explanations against the known faults."""
     detection = detection_table(runs, DETECTORS[settings.detector][0])

@@ -79,6 +79,7 @@ def describe_model(study: Study, runs: Runs, settings: Detection) -> None:
         left = run.scores["score"][base.index] - base - contributions.sum(axis=1)
         residual = max(residual, left.abs().to_numpy().max(initial=0))
         bases.append(base)
+    _describe_accepted(study, runs)
     unscored = _describe_blind_spots(study, runs)
     study.metrics |= {
         "detector": settings.detector,
@@ -89,6 +90,24 @@ def describe_model(study: Study, runs: Runs, settings: Detection) -> None:
         "explanation": {"unit": unit, "mean_base_value": pd.concat(bases).mean()}
         | {"largest_additivity_residual": residual},
     }
+
+
+def _describe_accepted(study: Study, runs: Runs) -> None:
+    """An alarm that ends because a change was accepted must not pass for a recovery."""
+    for asset, run in runs.items():
+        told: set[str] = set()
+        for term in run.monitor.terms:
+            shifts = getattr(term.fit.detector, "accepted_shifts", [])
+            for name, shift in zip(term.fit.columns, shifts, strict=False):
+                if shift and name not in told:
+                    told.add(name)
+                    size = f"{float(f'{abs(shift):.2g}'):g} {run.monitor.features.units[name]}"
+                    study.findings.append(
+                        f"{f'{asset}: ' * bool(asset)}{name} has settled up to {size.strip()} "
+                        f"{'lower' if shift < 0 else 'higher'} than before. After "
+                        f"{run.local(term.trained_to):%d %b %Y} that counts as normal."
+                    )
+                    study.lead(study.findings[-1])
 
 
 def _describe_blind_spots(study: Study, runs: Runs) -> int:

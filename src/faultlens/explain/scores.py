@@ -7,7 +7,7 @@ from faultlens.detect.fit import Fit
 from faultlens.detect.forest import Forest
 from faultlens.detect.mahalanobis import Mahalanobis
 from faultlens.detect.monitor import Monitor, State
-from faultlens.detect.residual import Residual
+from faultlens.detect.residual import RARE, Residual
 from faultlens.detect.svm import Svm
 from faultlens.detect.timing import seconds
 from faultlens.explain.alarms import Explanation
@@ -66,10 +66,15 @@ def _explain(
 def _by_excess(ratios: np.ndarray, rarity: np.ndarray) -> np.ndarray:
     """Share the largest ratio out: next to nothing below the limit, and by its logarithm above.
 
-    A sensor that moves with others may stay within a limit that its own spikes have widened. So a
-    level of four usual spreads counts as much as a limit reached.
+    Sensors that move together may each stay within a limit that its own spikes have widened. So,
+    as far as no single sensor stands out, a rare level counts as much as a limit reached.
     """
-    weights = np.log1p(
-        sum(np.square(np.square(part.clip(max=1e50))) for part in (ratios, rarity / 4))
+    largest = ratios.max(axis=1, keepdims=True)
+    second = np.sort(ratios, axis=1)[:, -2:-1].max(axis=1, keepdims=True, initial=1)
+    shared = second / np.maximum(largest, second)
+    excess, rare = (np.square(np.square(part.clip(max=1e50))) for part in (ratios, rarity / RARE))
+    alone, together = (
+        weights / weights.sum(axis=1, keepdims=True).clip(1e-300)
+        for weights in (np.log1p(excess), np.log1p(excess + rare))
     )
-    return weights / weights.sum(axis=1, keepdims=True).clip(1e-300) * ratios.max(1, keepdims=True)
+    return (alone + shared * (together - alone)) * largest

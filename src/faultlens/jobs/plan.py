@@ -150,14 +150,21 @@ class Plan:
         return as_param(inject=dataset.inject, seed=self.config.seed)
 
     def truth(self, wildcards: Any) -> str:
-        dataset, files = (
-            self.config.datasets[wildcards.dataset],
-            self.event_files[wildcards.dataset],
-        )
+        return self._listed(wildcards.dataset)
+
+    def known_faults(self, wildcards: Any) -> str:
+        """The events that training may use: a user's own, and never a benchmark's answers."""
+        analysis = self.variant(wildcards).settings
+        dataset = self.config.datasets[analysis.dataset]
+        if not (analysis.exclude_events and dataset.events and dataset.events.files):
+            return as_param()
+        return self._listed(analysis.dataset, lead_window=analysis.lead_window.total_seconds())
+
+    def _listed(self, name: str, **more: Any) -> str:
+        dataset, files = self.config.datasets[name], self.event_files[name]
         stamp = files_hash(file for file in files if file.is_absolute())
-        return as_param(
-            events=dataset.events, reading=section(dataset, Reading), files=files, stamp=stamp
-        )
+        reading = section(dataset, Reading)
+        return as_param(events=dataset.events, reading=reading, files=files, stamp=stamp, **more)
 
     def dataset_of(self, wildcards: Any) -> str:
         return wildcards.get("dataset") or self.config.analyses[wildcards.analysis].dataset

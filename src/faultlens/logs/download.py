@@ -9,13 +9,14 @@ import pooch
 
 from faultlens.config.public import SOURCES, public_files
 from faultlens.errors import InputError
+from faultlens.logs.asd import convert
 
 
 def download(name: str, folder: Path, mirror: Path | None = None) -> None:
     """Put the dataset's files under `folder`, from GitHub or else only from `mirror`."""
     source = SOURCES[name]
     pooch.get_logger().setLevel("WARNING")
-    for file in public_files(name):
+    for file in (file for file in public_files(name) if file.sha256):
         local = mirror / source.mirror_folder / file.path if mirror else None
         origin, target = str(local or source.url + quote(file.path)), folder / file.path
         try:
@@ -33,6 +34,8 @@ def download(name: str, folder: Path, mirror: Path | None = None) -> None:
                 f"Cannot fetch {origin}: {error}\nTo work offline, set 'mirror' to a folder that "
                 f"holds {source.mirror_folder}/{file.path}, as in --config mirror=FOLDER."
             ) from None
+    if name == "asd":
+        convert(folder)
 
 
 def _copy(source: str, target: str, _: Any) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,18 @@ def read_events(files: Sequence[Path], settings: Events, reading: Reading) -> pd
         found["sensors"][row] = ";".join(dict.fromkeys(given or usual))
     times = {name: found[name].astype("datetime64[us]") for name in TIMES}
     return pd.DataFrame(times | {name: pd.Series(found[name], dtype="str") for name in TEXTS})
+
+
+def read_listed(settings: dict[str, Any]) -> pd.DataFrame:
+    """The events of `files`, read with `events` and `reading` given as plain data."""
+    files, events = [Path(file) for file in settings["files"]], settings["events"] or {"files": []}
+    return read_events(files, Events(**events), Reading(**settings["reading"]))
+
+
+def events_of(listed: pd.DataFrame, asset: str) -> pd.DataFrame:
+    """An event without an asset concerns every asset."""
+    owner = listed["asset"].map(key)
+    return listed[owner.isin(["", key(asset)]) | (asset == "" and owner.nunique() == 1)]
 
 
 def _columns(table: Table, settings: Events) -> dict[str, str]:

@@ -1,0 +1,51 @@
+"""Fit an asset's monitor as a job's settings say."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from faultlens.config.detection import Training
+from faultlens.detect.features import Features
+from faultlens.detect.fit import Fit, fit_detector
+from faultlens.detect.known import KnownFault
+from faultlens.detect.monitor import Monitor
+from faultlens.evaluate.truth import combined, faults_of
+from faultlens.logs.events import events_of, read_listed
+from faultlens.logs.times import to_clock
+
+
+class Trainer:
+    """Both arguments are JSON from the plan. `events` are those that training may use, if any."""
+
+    def __init__(self, fitting: str, events: str) -> None:
+        settings, known = json.loads(fitting), json.loads(events)
+        self.seed, self.reading = settings["seed"], settings["reading"]
+        self.training = Training(**settings["training"])
+        if self.training.train_until:
+            until = to_clock(self.training.train_until, self.reading["timezone"])
+            self.training = self.training.model_copy(update={"train_until": until})
+        self.listed = read_listed(known) if known else None
+        self.lead_window = pd.Timedelta(seconds=known["lead_window"] if known else 0)
+
+    def fit(
+        self,
+        asset: str,
+        readings: pd.DataFrame,
+        quality: dict[str, Any],
+        fitter: Callable[..., Fit] = fit_detector,
+        **changes: Any,
+    ) -> Monitor:
+        training, columns = self.training.model_copy(update=changes), quality["columns"]
+        features = Features.select(columns, training)
+        events = combined([] if self.listed is None else [events_of(self.listed, asset)])
+        faults = [
+            KnownFault(
+                f.begin, f.end, f.onset_known, features.covering(f.sensors, columns["groups"])
+            )
+            for f in faults_of(events, self.lead_window)
+        ]
+        monitor = Monitor.fit(readings, features, training, self.seed, fitter, faults)
+        return replace(monitor, reading=self.reading | quality["reader"])
