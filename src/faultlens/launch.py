@@ -40,12 +40,11 @@ def run(config: Path, options: list[str]) -> int:
         _check_locks(given.directory, options)
 
     arguments = ["--snakefile", str(workflow_folder() / "Snakefile")]
-    arguments += ["--configfile", str(config.absolute()), "--rerun-incomplete"]
+    arguments += ["--configfile", str(config.absolute())]
     # Of a repeated option Snakemake takes the last, so the user's come after these.
-    if not given.profile and given.executor == "local":
-        arguments += ["--quiet", "rules", "host"] * (not given.inquiry) + ["--cores", "all"]
-    elif not given.profile:
-        arguments += ["--cores", "all"]
+    if not (given.profile or given.inquiry) and given.executor == "local":
+        arguments += ["--quiet", "rules", "host"]  # which would also hide a cluster's failed logs
+    arguments += ["--rerun-incomplete"] + ["--cores", "all"] * (not given.profile)
     for profile in given.profile:
         options = _with_bundled(profile, options)
     report = (given.directory / REPORT).absolute()

@@ -39,7 +39,7 @@ class Plan:
         self.workflow, self.configfiles = workflow, [Path(p).resolve() for p in configfiles]
         # Tells the configs of one folder apart, wherever it and the workflow are moved to.
         self.identity = ", ".join(
-            os.path.relpath(file, workflow if file.is_relative_to(workflow) else Path.cwd())
+            f"bundled {file.name}" if file.parent == workflow / "config" else os.path.relpath(file)
             for file in self.configfiles
         )
         self.variants = {name: variants(a, config.seed) for name, a in config.analyses.items()}
