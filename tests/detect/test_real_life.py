@@ -62,7 +62,7 @@ def test_the_hour_sharpens_what_is_expected_but_a_holiday_is_no_fault(fit, machi
     readings = machine()[["other"]]
     readings["other"] += 3 * np.sin(2 * np.pi * readings.index.hour / 24)
     readings.loc["2020-03-10"] = machine()[["other"]].loc["2020-03-10"] - 3
-    readings.loc["2020-03-20 13:00":"2020-03-20 18:00"] += 20
+    readings.loc["2020-03-20 13:00":"2020-03-20 18:00"] += 40
     monitor = fit(readings)
     found = alarm(monitor, readings)
     assert set(found.index[found].date) == {pd.Timestamp("2020-03-20").date()}

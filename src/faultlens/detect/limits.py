@@ -34,8 +34,9 @@ def _by_block(
 ) -> np.ndarray:
     """A quantile, over the stretches of the history, of each column's summary."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # all-NaN blocks
-        summaries = [summary(block, axis=0) for block in np.array_split(values, BLOCKS)]
-        return np.nan_to_num(np.nanquantile(summaries, quantile, axis=0))
+        found = np.array([summary(block, axis=0) for block in np.array_split(values, BLOCKS)])
+        of = np.nanquantile if np.isnan(found).any() else np.quantile  # which is far faster
+        return np.nan_to_num(of(found, quantile, axis=0))
 
 
 def usual_spread(deviations: np.ndarray) -> np.ndarray:
