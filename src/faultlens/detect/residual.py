@@ -20,7 +20,7 @@ from faultlens.detect.gaussian import Gaussian, no_drift
 from faultlens.detect.limits import stuck_limit, trailing_mean, usual_spread
 from faultlens.detect.timing import DAY, NO_MEMORY, Timing
 
-LAGS = (4, 16)  # temperatures follow the load of the last rows, not only the present one
+LAGS = (4, 16, 64)  # temperatures follow the load of the last rows, not only the present one
 SUPPORT = 3
 CELLS = 100_000  # judged at a time, so that the work stays in the processor's cache
 RARE = 3.0  # usual spreads
@@ -89,8 +89,9 @@ class Residual:
         conditions = scaled[:, is_condition]
         bends = [0.2, 0.5, 0.8] if len(X) >= 300 * conditions.shape[1] else []
         knots = np.nanquantile(conditions, bends, axis=0) if conditions.size else np.empty((0, 0))
+        memory = LAGS[-1] if bends else LAGS[1]  # a short history cannot tell long lags apart
         timing = Timing.fit(times, settling.total_seconds() if settling else None)
-        design, span = _design(scaled, is_condition, knots), (times[-1] - times[0]) / DAY
+        design, span = _design(scaled, is_condition, knots, memory), (times[-1] - times[0]) / DAY
 
         def calibrated(timing: Timing) -> Calibration:
             terms, unsettled, _ = timing.read(times, NO_MEMORY)
@@ -124,7 +125,7 @@ class Residual:
             days=min(span, len(X) * timing.step / DAY),
             drift=no_drift(limits),
             last_times=NO_MEMORY,
-            last_inputs=np.full((max(LAGS), X.shape[1]), np.nan),
+            last_inputs=np.full((memory, X.shape[1]), np.nan),
             last_deviations=np.zeros((2, checks.memory(limits), count)),
             unchanged=np.zeros(X.shape[1]),
         )
@@ -168,7 +169,9 @@ class Residual:
         sensors, seen = ~self.is_condition, len(self.last_inputs)
         inputs = np.vstack([self.last_inputs, X])
         terms, unsettled, last_times = Timing(*self.timing).read(times, self.last_times)
-        design = _design((inputs - self.center) / self.scale, self.is_condition, self.knots)[seen:]
+        design = _design((inputs - self.center) / self.scale, self.is_condition, self.knots, seen)[
+            seen:
+        ]
         drift, window = self.drift.copy(), self.last_deviations.shape[1]
         design[unsettled, : drift.shape[1]] = np.nan
         level, gap, relation = Gaussian(self.mean, self.covariance, drift.shape[1]).deviations(
@@ -185,7 +188,7 @@ class Residual:
         verdict = Verdict(np.zeros(X.shape), X.copy(), np.zeros(X.shape, bool), np.zeros(X.shape))
         verdict.ratios[:, sensors] = np.max([by_level, by_relation, by_standstill], axis=0)
         # Sensors that move together each agree with the others, so those cannot say what is due.
-        together = (by_level > by_relation.clip(1)) | ((rarity > RARE) & (by_relation < 1))
+        together = (by_level > (0.99 * by_relation).clip(1)) | ((rarity > RARE) & (by_relation < 1))
         verdict.expected[:, sensors] -= np.where(together, untimely, gap) * self.scale[sensors]
         verdict.stuck[:, sensors], verdict.rarity[:, sensors] = by_standstill > 1, rarity
         after = replace(
@@ -203,13 +206,16 @@ def _outside(deviations: np.ndarray, slack: np.ndarray) -> np.ndarray:
     return deviations - deviations.clip(*slack[..., None, :]) if slack.any() else deviations
 
 
-def _design(scaled: np.ndarray, is_condition: np.ndarray, knots: np.ndarray) -> np.ndarray:
+def _design(
+    scaled: np.ndarray, is_condition: np.ndarray, knots: np.ndarray, memory: int
+) -> np.ndarray:
     """The sensors, then the conditions with their hinges and their recent means."""
     conditions = scaled[:, is_condition]
     hinges = [np.maximum(conditions - knot, 0) for knot in knots]
     lagged = [
         trailing_mean(conditions, lag) / trailing_mean(np.isfinite(conditions), lag).clip(1e-9)
         for lag in LAGS
+        if lag <= memory
     ]
     return np.hstack([scaled[:, ~is_condition], conditions, *hinges, *lagged])
 
