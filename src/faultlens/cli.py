@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _init(logs: list[str], output: Path) -> int:
-    from faultlens.logs.starter import draft_config
+    from faultlens.logs.starter import CHOOSE, draft_config
 
     if output.exists():
         raise InputError(f"{output} exists already. Remove it, or name another file with -o.")
@@ -65,7 +65,8 @@ def _init(logs: list[str], output: Path) -> int:
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(text, encoding="utf-8")
     named = "" if output == DEFAULT_CONFIG else f" {shlex.quote(str(output))}"
-    print(f"Wrote {output}. Look it over, then: faultlens run{named}")
+    task = "Answer the question in it" if CHOOSE in text else "Look it over"
+    print(f"Wrote {output}. {task}, then: faultlens run{named}")
     return 0
 
 

@@ -74,3 +74,32 @@ def test_a_table_of_classes_without_times_gets_a_diagnosis(write, tmp_path, colu
     ((name, settings),) = config["datasets"].items()
     assert settings == {"files": path.name, "label": column, "ignore": ["fault code"]}
     assert config["analyses"] == {f"{name}_causes": {"kind": "diagnosis", "dataset": name}}
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [
+        ("{asset}/{day}.csv", "{asset}"),
+        ("{day}/{asset}.csv", "*/{asset}.csv"),
+        ("{day}_{asset}.csv", "*_{asset}.csv"),
+        ("{asset}-{day}.csv", "{asset}-2024-01-*.csv"),
+    ],
+)
+def test_several_machines_in_a_folder_are_told_apart(tmp_path, name, pattern):
+    rng = np.random.default_rng(0)
+    for asset in ("A", "B", "C"):
+        for day in ("2024-01-01", "2024-01-02"):
+            file = tmp_path / "logs" / name.format(asset=asset, day=day)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            time = pd.date_range(day, periods=24, freq="h")
+            pd.DataFrame({"time": time, "temp": rng.normal(size=24)}).to_csv(file, index=False)
+    config = YAML(typ="safe").load(draft_config([str(tmp_path / "logs")], tmp_path))
+    assert config["datasets"]["logs"]["files"] == f"logs/{pattern}"
+
+
+def test_a_sheet_of_recordings_gets_a_compound_analysis(tmp_path):
+    (tmp_path / "a.wav").touch()
+    (sheet := tmp_path / "runs.csv").write_text("file,labels,rpm\na.wav,ok,900\nb.wav,worn,950\n")
+    config = YAML(typ="safe").load(draft_config([str(sheet)], tmp_path))
+    assert config["datasets"] == {"runs": {"recordings": "runs.csv"}}
+    assert config["analyses"]["runs_faults"]["kind"] == "compound"

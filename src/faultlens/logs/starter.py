@@ -5,7 +5,9 @@ import os
 import re
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,9 @@ from faultlens.config.base import spell
 from faultlens.config.labelled import Labelled
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
+from faultlens.logs.checks import MAX_CONFLICT_SHARE
 from faultlens.logs.files import find_files
+from faultlens.logs.fleets import asset_patterns
 from faultlens.logs.ingest import Ingested, ingest
 from faultlens.logs.labelled import read_table
 from faultlens.logs.layout import ASSET_NAME, OpenQuestion
@@ -23,6 +27,7 @@ from faultlens.logs.quality import likely_sentinels, listed
 MAX_BYTES = 100 << 20  # logs beyond this are sampled
 MAX_ROWS = 200_000  # above this, resampling is proposed
 MAX_CLASSES = 30  # a text column with more values is taken for names or remarks
+CHOOSE = "Choose one before running."
 STEPS = (1, 10, 60, 600, 3600)
 LABEL_NAME = re.compile(
     r"(?<![a-z])(?:label|class|target|anomal(?:y|ous)|fault|failure|alarm|attack|changepoint|outlier"
@@ -49,26 +54,33 @@ PURPOSE = {
 
 def draft_config(paths: Sequence[str], config_dir: Path) -> str:
     """The text of a config, to be saved in `config_dir`, for logs named from the current folder."""
-    by_asset = find_files(paths, Path.cwd())
+    name, by_asset = _dataset_name(paths[0]), find_files(paths, Path.cwd())
+    if pattern := _fleet_pattern(by_asset.get("", [])):
+        paths, by_asset = [pattern], find_files([pattern], Path.cwd())
     files = next(iter(by_asset.values()))
-    name = _dataset_name(paths[0])
     places = [_relative(path, config_dir) for path in paths]
     others = [file for asset in by_asset.values() for file in asset]
-    body = [f"files: {_yaml(places if len(places) > 1 else places[0])}"]
-    start, label = "2020-01-01", None
+    given = _yaml(places if len(places) > 1 else places[0])
+    body = [f"files: {given}"]
+    if "" not in by_asset:
+        why = "The files have different readings for the same times. " * bool(pattern)
+        body[:0] = _comment(f"{why}Each of {listed(list(by_asset))} gets its own model.")
+    start, title, kind = "2020-01-01", "health", "anomaly"
     try:
         settings, found, share = _look(files, others)
     except OpenQuestion as question:
         # Guessing would be worse than a config that stops until its owner has chosen.
-        body += _comment(f"Choose one before running. {question}")
+        body += _comment(f"{CHOOSE} {question}")
         body += [f"# {question.setting}: {_yaml(choice)}" for choice in question.choices]
     else:
-        if "interval" in settings and (label := _class_column(files[:: round(1 / share)], found)):
+        if "interval" in settings and _lists_recordings(files[0]):
+            body, title, kind = [f"recordings: {given}"], "faults", "compound"
+        elif "interval" in settings and (label := _class_column(files[:: round(1 / share)], found)):
             body += _table_settings(label, settings, found)
+            title, kind = "causes", "diagnosis"
         else:
             body = _summary(found, share) + body + _settings(settings, found, share)
             start = str(found.readings["time"].quantile(0.5, interpolation="lower").floor("s"))
-    title, kind = ("causes", "diagnosis") if label else ("health", "anomaly")
     lines = [
         "# Written by `faultlens init`. Check it, then start it with `faultlens run`.",
         "datasets:",
@@ -80,10 +92,49 @@ def draft_config(paths: Sequence[str], config_dir: Path) -> str:
         f"    kind: {kind}",
         f"    dataset: {_yaml(name)}",
     ]
-    if not label:
-        lines.append("    # Learn only from a time when the machine was sound:")
+    if kind == "anomaly":
+        lines.append("    # It learns from the first half of the log. Name a time up to which the")
+        lines.append("    # machine was sound instead:")
         lines.append(f"    # train_until: {start}")
     return "\n".join(lines) + "\n"
+
+
+def _fleet_pattern(files: list[Path]) -> str | None:
+    """With `{asset}`, if several machines' files would otherwise be averaged into one."""
+    if not _contradict(files):
+        return None
+    for pattern in asset_patterns(files):
+        groups = list(find_files([pattern], Path.cwd()).values())
+        if sum(map(len, groups)) == len(files) and not _contradict(groups[0]):
+            return pattern
+    return None
+
+
+def _contradict(files: list[Path]) -> bool:
+    """Whether files have different readings for many of the same stamps."""
+    if len(files) < 2:
+        return False
+    # Of many files a sample must do, so those with the same date in their paths go together.
+    by_name = sorted(
+        files, key=lambda file: (re.findall(r"\d{4,}(?:[-_/]\d\d)*", str(file)), file.name)
+    )
+    sizes = accumulate(file.stat().st_size for file in by_name)
+    sample = by_name[: max(2, sum(size < MAX_BYTES / 5 for size in sizes))]
+    try:
+        found = ingest(sample, Reading(), siblings=files)[""]
+    except InputError:
+        return False
+    assert isinstance(found, Ingested)
+    conflicts = found.quality["duplicates"]["conflicting_stamps"]
+    return bool(conflicts > MAX_CONFLICT_SHARE * len(found.readings))
+
+
+def _lists_recordings(file: Path) -> bool:
+    """Whether a table's column `file` names files beside it."""
+    with suppress(InputError, OSError):
+        rows = read_table({"": [file]}, Reading(), Labelled(label="file")).rows["label"]
+        return any((file.parent / name).is_file() for name in rows.dropna()[:5])
+    return False
 
 
 def _look(files: list[Path], others: list[Path]) -> tuple[dict[str, Any], Ingested, float]:
@@ -199,6 +250,8 @@ def _settings(settings: dict[str, Any], found: Ingested, share: float) -> list[s
         "# Leave out the times when the machine stands still, and values that cannot be real:",
         f"# running: {{{_yaml(example)}: {{above: 0}}}}",
         f"# limits: {{{_yaml(example)}: [0, 1000]}}",
+        "# Known faults, with the columns start and end, to judge the alarms by:",
+        "# events: events.csv",
     ]
 
 
