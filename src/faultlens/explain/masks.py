@@ -1,9 +1,13 @@
 """Masks over sensor and time that keep a forecast as it is: Eq. 9 to 13, the Dynamask method."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
+from torch.optim.sgd import sgd
 
 from faultlens.config.forecast import Masking
 from faultlens.explain.game import Game, highest
@@ -12,28 +16,43 @@ SMALLEST_RISE = 0.01  # in standard deviations of the target
 # The weight of Eq. 10 grows a hundredfold, so that the mask finds its place before its size.
 AREA_WEIGHTS = (0.005, 0.5)
 GOLDEN = (5**0.5 - 1) / 2  # its multiples, less their whole parts, fill 0 to 1 evenly
+Step = Callable[[list[Tensor]], None]
 
 
 def find_masks(game: Game, settings: Masking) -> Tensor:
     """A mask between 0 and 1 for each window. They are solved together, and do not interact."""
     mask, literal = torch.full_like(game.deviation, 0.5), settings.mask_solver == "literal"
-    optimizer: torch.optim.Optimizer
     if literal:
-        optimizer = torch.optim.SGD([mask], lr=1.0, momentum=0.9)
-    elif settings.area:
-        optimizer = torch.optim.SGD([mask], lr=0.3, momentum=0.5)
+        descend = _sgd(mask, lr=1.0, momentum=0.9)
     else:
-        optimizer = torch.optim.Adam([mask], lr=0.1, betas=(0.9, 0.99))
+        descend = _sgd(mask, lr=0.3, momentum=0.5) if settings.area else _adam(mask)
     loss = _with_area if settings.area else _with_price
     for step in range(settings.mask_steps):
-        mask.grad = game.gradient(mask, partial(loss, game, settings, step))
+        gradient = game.gradient(mask, partial(loss, game, settings, step))
         if settings.area and not literal:
             # Cells compete for a fixed area, so their gradients must keep their proportions, which
             # Adam would even out. Scaling each window's as a whole takes long steps all the same.
-            mask.grad /= mask.grad.abs().amax(dim=(1, 2), keepdim=True).clamp(min=1e-12)
-        optimizer.step()
+            gradient /= gradient.abs().amax(dim=(1, 2), keepdim=True).clamp(min=1e-12)
+        descend([gradient])
         mask.clamp_(0, 1)
     return mask * game.free
+
+
+# These are torch's optimizers as functions. Its classes import its compiler, which takes a second.
+def _sgd(mask: Tensor, lr: float, momentum: float) -> Step:
+    plain: dict[str, Any] = {
+        "weight_decay": 0,
+        "dampening": 0,
+        "nesterov": False,
+        "maximize": False,
+    }
+    return partial(sgd, [mask], momentum_buffer_list=[None], lr=lr, momentum=momentum, **plain)
+
+
+def _adam(mask: Tensor) -> Step:
+    state: Any = [torch.zeros_like(mask)], [torch.zeros_like(mask)], [], [torch.tensor(0.0)]
+    plain: dict[str, Any] = {"weight_decay": 0, "eps": 1e-8, "amsgrad": False, "maximize": False}
+    return lambda gradients: adam([mask], gradients, *state, lr=0.1, beta1=0.9, beta2=0.99, **plain)
 
 
 def marked_cells(game: Game, mask: Tensor, settings: Masking) -> Tensor:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import cdist, pdist, squareform
 
 # Linkage needs every pair's distance: 100,000 rows would take 40 GB, and these take 0.1 GB.
 MOST_LINKED = 3000
@@ -28,6 +26,10 @@ def cluster(points: np.ndarray, max_clusters: int, seed: int) -> Clustering:
     Of more than `MOST_LINKED` rows a random sample is linked, and each other row joins the
     cluster that average linkage would merge it with: the nearest in mean distance.
     """
+    # Slow to import, and daily scoring needs only `recurring_patterns`.
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import cdist, pdist, squareform
+
     linked = np.sort(np.random.default_rng(seed).permutation(len(points))[:MOST_LINKED])
     labels = np.ones(len(points), int)
     if len(points) < 3:

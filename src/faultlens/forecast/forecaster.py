@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,15 @@ import torch
 from faultlens.config.forecast import Alarming, Architecture, Fitting, Masking
 from faultlens.config.variants import section
 from faultlens.errors import InputError
-from faultlens.forecast.learn import learn
 from faultlens.forecast.networks import build, run
 from faultlens.forecast.samples import Framing, Samples
-from faultlens.forecast.selection import Selection, resolve, select
 from faultlens.forecast.triggers import alarmed, triggers
 from faultlens.forecast.windows import HELD, TICK, Grid, Windows, columns_of, split, ticks
 from faultlens.stored import read_model, write_model
 from faultlens.training import prepare
+
+if TYPE_CHECKING:
+    from faultlens.forecast.selection import Selection
 
 OUTPUTS = ("predicted", "low", "high")
 
@@ -65,8 +66,12 @@ class Forecaster:
         seed: int,
         checkpoints: Path | None = None,
         label: str = "",
-    ) -> tuple[Self, Selection]:
+    ) -> tuple[Self, "Selection"]:
         """`columns` describes the dataset, as its quality report does."""
+        # They import scikit-learn, for which daily scoring need not wait.
+        from faultlens.forecast.learn import learn
+        from faultlens.forecast.selection import resolve, select
+
         target, _ = resolve(columns, settings)
         parts = training, validation, test = split(readings, settings)
         grid = Grid.of(training.index, settings, training[target].dropna().index)
