@@ -6,6 +6,7 @@ import pandas as pd
 from faultlens.jobs.files import stacked
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import folder_name, sound_assets
+from faultlens.stored import read_annex, write_annex
 
 start(snakemake)
 scored, explained = sound_assets(snakemake.input.scored), sound_assets(snakemake.input.explained)
@@ -21,3 +22,6 @@ models.mkdir()
 for asset in explained:
     target = models / folder_name(asset) if asset else models
     shutil.copytree(scored[asset] / "model", target, dirs_exist_ok=True)
+    if len(parts[asset]) < len(scores[asset]):  # new data are then explained as sparingly
+        facts, arrays = read_annex(target)
+        write_annex(target, facts | {"explain": "alarms"}, arrays)

@@ -1,6 +1,7 @@
 """What is named before it is scored, and what is simply a fault."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import faultlens
 from faultlens.cli import main
+from faultlens.config.detection import Training
 from faultlens.errors import InputError
 from faultlens.logs import read
 
@@ -37,6 +39,20 @@ def test_a_missing_sensor_may_be_allowed_and_a_silent_one_is_noted(model, day):
     assert without.notes == ["the frame: 'oil' is missing."]
     assert silent.notes == ["the frame: No readings of oil."]
     assert_frame_equal(without.scores, silent.scores)
+
+
+def test_a_dead_logger_is_an_error(model, day):
+    with pytest.raises(InputError, match="no reading of any sensor"):
+        faultlens.score(model, day * np.nan)
+
+
+def test_a_new_sentinel_alarms_until_it_is_declared(kit, model, day, capsys):
+    day.iloc[100:, 2] = -9999
+    command = ["score", str(model), str(kit.write(day, Path("a.csv"))), "-o", "out"]
+    assert main(command) == 3
+    remedy = shlex.split(capsys.readouterr().err.partition(" add ")[2].strip(".\n"))
+    assert main(command + remedy) == 0
+    assert pd.read_csv("out/alarms.csv").empty
 
 
 def test_columns_that_only_the_settings_name_may_go(kit, day):
@@ -79,7 +95,8 @@ def test_a_change_of_units_is_refused(kit, model, day, after_a_day, sensor, fact
     if after_a_day:
         faultlens.score(model, day, "out")
     changed = kit.pump("2024-03-12", 1, seed=2)
-    changed[sensor] = changed[sensor] * factor + offset
+    both = [sensor, *["oil"] * (offset == 32)]  # one alone might be a fault
+    changed[both] = changed[both] * factor + offset
     with pytest.raises(InputError, match=f"'{sensor}' reads .*{words}"):
         faultlens.score(model, changed, "out")
     assert words in faultlens.score(model, changed, "out", allow="units").notes[0]
@@ -94,7 +111,7 @@ def test_a_change_of_units_is_refused(kit, model, day, after_a_day, sensor, fact
         ("pressure", lambda x: 0 * x),
         ("pressure", lambda x: 2 * x),
         ("pressure", lambda x: x * np.geomspace(1, 100, len(x))),
-        ("flow", lambda x: np.random.default_rng(0).normal(1, 1, len(x))),
+        ("flow", lambda x: np.random.default_rng(0).normal(1, 3, len(x))),
     ],
 )
 def test_a_fault_is_not_taken_for_a_change_of_units(model, day, sensor, fault):
@@ -103,14 +120,41 @@ def test_a_fault_is_not_taken_for_a_change_of_units(model, day, sensor, fault):
 
 
 def test_what_may_be_either_is_scored_and_named(kit, model, day):
-    tenfold = faultlens.score(model, day.assign(pressure=10 * day["pressure"]))
-    assert (tenfold.status, "10 times as much" in tenfold.notes[0]) == ("alarm", True)
+    for change, words in (("pressure = 10 * pressure", "10 times"), ("oil = 1.8 * oil + 32", "°F")):
+        result = faultlens.score(model, day.eval(change))
+        assert (result.status, words in result.notes[0]) == ("alarm", True)
 
     day.loc["2024-03-11 12:00":, "pressure"] *= 100
     assert "from 2024-03-11 12:00:00" in faultlens.score(model, day, "out").notes[0]
     following = kit.pump("2024-03-12", 1).eval("pressure = 100 * pressure")
     result = faultlens.score(model, following, "out")
     assert (result.status, "kPa for bar" in result.notes[0]) == ("alarm", True)
+
+
+def test_a_fault_that_outlasts_a_stop_is_still_no_change_of_units(kit, model, day):
+    day["pressure"] *= np.geomspace(1, 100, len(day))
+    faultlens.score(model, day[:-10], "out")
+    following = kit.pump("2024-03-12", 1).eval("pressure = 100 * pressure")
+    assert faultlens.score(model, following, "out").status == "alarm"
+
+
+def test_another_rate_shows_even_if_the_rows_come_one_by_one(model, day):
+    faultlens.score(model, day[:100], "out")
+    with pytest.raises(InputError, match="come every 30min"):
+        for row in range(102, 120, 3):
+            faultlens.score(model, day[row : row + 1], "out")
+
+
+def test_a_machine_at_rest_is_quiet_but_rows_that_cannot_be_scored_are_not(kit, day):
+    training = Training(detector="mahalanobis", train_share=1)
+    past = kit.pump("2024-03-01", 10)
+    model = kit.train(past, Path("model"), training=training, running={"flow": {"above": 10}})
+    resting = faultlens.score(model, day.assign(flow=0.0), "out")
+    assert (resting.status, len(resting.scores), len(resting.alarms)) == ("quiet", 0, 0)
+    assert "wants flow above 10" in resting.notes[0]
+    assert len(faultlens.score(model, kit.pump("2024-03-20", 1), "out").scores) == 144
+    with pytest.raises(InputError, match="144 rows could not be scored"):
+        faultlens.score(model, day.assign(oil=np.nan))
 
 
 def test_a_unit_that_the_file_states_is_believed(kit, day):
@@ -125,7 +169,7 @@ def test_a_unit_that_the_file_states_is_believed(kit, day):
 
 def test_one_bad_file_in_a_folder_is_named_and_the_others_are_scored(kit, model, day):
     kit.write(day, Path("logs/a.csv"))
-    kit.write(kit.pump("2024-03-12", 1).eval("oil = 1.8 * oil + 32"), Path("logs/b.csv"))
+    kit.write(kit.pump("2024-03-12", 1).eval("oil = oil + 273.15"), Path("logs/b.csv"))
     Path("logs/c.csv").write_text("time,flow,bearing,oil,pressure\n")
     for _ in range(2):
         with pytest.raises(InputError, match=r"logs/b\.csv: Not scored") as caught:

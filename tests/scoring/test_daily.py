@@ -115,7 +115,7 @@ def test_a_late_day_and_a_correction_are_scored_and_named(kit, model, log, days)
 
 def test_sensors_may_come_in_separate_files(kit, model, log):
     kit.write(log[["flow", "bearing"]], Path("logs/a.csv"))
-    with pytest.raises(InputError, match="'oil' is missing"):
+    with pytest.raises(InputError, match="'oil', 'pressure' are missing"):
         faultlens.score(model, "logs", OUT)
     kit.write(log[["oil", "pressure"]], Path("logs/b.csv"))
     faultlens.score(model, "logs", OUT)

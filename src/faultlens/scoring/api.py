@@ -12,12 +12,13 @@ from faultlens.config.base import nearest
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.reader import Location
+from faultlens.scoring.archive import READINGS
 from faultlens.scoring.given import Given, Ledger, given_files, given_frame
 from faultlens.scoring.history import History, open_history
 from faultlens.scoring.logs import Logs, other_model
 from faultlens.scoring.models import Models, settings_of
 from faultlens.scoring.outcome import ALLOWABLE, PARSING, Options, Outcome
-from faultlens.scoring.publish import FILES, publish
+from faultlens.scoring.publish import FILES, publish, zone_of
 from faultlens.scoring.result import Result, ScoringError
 from faultlens.stored import identity
 
@@ -80,12 +81,12 @@ def score(
                 _score_separately(models, files, settings, history, ledger, options, outcome)
             else:
                 Logs(models, history, ledger, options, outcome, scratch).take(files)
-            if history.having("readings") or history.having("predictions"):
+            if history.having(READINGS) or history.having("predictions"):
                 history.remember("kind", [models.kind, timeless])
             # Before the history is committed, so that an interrupted call tells its alarms again.
-            tables = publish(history, models.kind, folder, settings.timezone)
+            tables, zone = publish(history, models.kind, folder), zone_of(history)
         noun = "recording" if vibration else "row"
-        result = Result(outcome, folder, settings.timezone, **tables, noun=noun)
+        result = Result(outcome, folder, zone, **tables, noun=noun)
         if not output:
             result.detach()
     if outcome.errors:

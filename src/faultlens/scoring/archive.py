@@ -14,7 +14,7 @@ from faultlens.scoring.history import History
 
 READINGS = "readings"
 TIME = "Time"  # the other columns are named by `key`, which has no capitals
-PIECE_ROWS = 2000  # about; a call scores its first piece again from the start
+PIECE_ROWS = 6000  # about; a call scores its first piece again from the start
 
 
 class Difference(NamedTuple):

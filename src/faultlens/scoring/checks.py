@@ -1,5 +1,6 @@
 """Name the ways in which new data are not what a model learned from."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
@@ -14,6 +15,7 @@ from faultlens.config.base import spell
 from faultlens.config.reading import Reading
 from faultlens.logs.columns import split_unit
 from faultlens.logs.names import key, listed, matching
+from faultlens.logs.sentinels import stands_apart
 from faultlens.logs.tally import Tally
 from faultlens.scoring.profile import beat
 from faultlens.scoring.units import changed_units
@@ -33,24 +35,45 @@ class Doubt(NamedTuple):
 def missing_sensors(absent: Sequence[str], needs: Sequence[str], tally: Tally) -> Iterator[Doubt]:
     """With the column that each may have become."""
     others = {k: n for k, n in tally.spelling.items() if not matching(needs, [n])}
+    lost = []
     for name in absent:
         stem, unit = split_unit(name)
-        same = [other for other in others.values() if key(split_unit(other)[0]) == key(stem)]
-        close = same or [others[k] for k in get_close_matches(key(name), others, 1, 0.5)]
-        if same and unit and split_unit(same[0])[1]:
-            text = f"'{name}' is missing, and '{same[0]}' has another unit."
+        close = [other for k, other in others.items() if key(stem) in k]
+        close = close or [others[k] for k in get_close_matches(key(name), others, 1)]
+        if not close:
+            lost.append(f"'{name}'")
+            continue
+        found = min(close, key=len)
+        other_stem, other_unit = split_unit(found)
+        if (
+            key(other_stem) == key(stem)
+            and unit
+            and other_unit
+            and _bare(unit) != _bare(other_unit)
+        ):
+            text = f"'{name}' is missing, and '{found}' has another unit."
             yield Doubt("missing", text, "Export it as in training")
-        elif close:
-            remedy = f"If it is now '{close[0]}', add --rename {quote(f'{close[0]}={name}')}"
-            yield Doubt("missing", f"'{name}' is missing.", remedy)
         else:
-            remedy = f"If it has another name, add --rename {quote(f'NAME={name}')}"
+            remedy = f"If it is now '{found}', add --rename {quote(f'{found}={name}')}"
             yield Doubt("missing", f"'{name}' is missing.", remedy)
+    if lost:
+        text = f"{listed(lost, 30)} {'is' if len(lost) == 1 else 'are'} missing."
+        yield Doubt("missing", text, "If a name has changed, add --rename OLD=NEW")
 
 
 def silent_sensors(rows: pd.DataFrame) -> Iterator[Doubt]:
     if len(rows) and (names := list(rows.columns[rows.isna().all()])):
         yield Doubt("missing", f"No readings of {listed(names, 12)}.")
+
+
+def new_sentinels(rows: pd.DataFrame, tally: Tally, settings: Reading) -> Iterator[Doubt]:
+    """They are scored, since a failed sensor is worth an alarm."""
+    for name, column in rows.items():
+        for value in [value for own, value in tally.suspects if own == key(name)]:
+            if (column == value).any() and stands_apart(value, column.to_numpy()):
+                setting = quote(f"missing={json.dumps([*settings.missing, value])}")
+                remedy = f"If that is no reading, add --set {setting} --rescore."
+                yield Doubt("missing", f"'{name}' holds {value:.10g}. {remedy}")
 
 
 def other_units(

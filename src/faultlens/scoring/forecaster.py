@@ -60,9 +60,11 @@ class ForecastEngine:
 
     def conclude(self, history: History, change: Change, outcome: Outcome) -> None:
         forecasts, grid = history.get("forecasts"), self.model.framing.grid
-        if forecasts.empty or forecasts["issued"].max() < change.fresh.min():
+        if len(change.fresh) and (forecasts.empty or forecasts["issued"].max() < change.fresh[0]):
             wanted = f"{spell(grid.window)} of readings"
-            outcome.note(f"No new forecast: each reads the last {wanted}.", history.asset)
+            outcome.note(
+                f"No new forecast is due yet. Each reads the last {wanted}.", history.asset
+            )
         if not len(forecasts.columns):
             return
         if self.divisible and len(forecasts):  # a later piece may hold what was forecast

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from shlex import quote
 from typing import Any, NamedTuple
@@ -83,25 +84,30 @@ def given_frame(frame: pd.DataFrame, asset: str, settings: Reading | None, path:
     return Given(path, FRAME, asset, reading)
 
 
+class Mark(NamedTuple):
+    """A file as it was before it was read, since it may be growing."""
+
+    file: str
+    state: str
+
+
 class Ledger:
     """Spares reading a file again while it and the call's `terms` are the same."""
 
     def __init__(self, history: History, terms: Any) -> None:
-        self.history, self.terms = history, digest(terms)
+        self.history, self.terms = history, terms
 
-    def mark(self, file: Path, *more: Any) -> str:
-        """Take it before reading the file, which may be growing."""
-        try:
+    def mark(self, file: Path, *more: Any) -> Mark:
+        facts = None  # reading it will give the message
+        with suppress(OSError):
             status = file.stat()
-        except OSError:
-            return ""  # reading it gives the message
-        facts = [str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        return digest([self.terms, facts, more])
+            facts = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        return Mark(f"file {digest([str(file), more])}", digest([self.terms, facts]))
 
-    def assets(self, mark: str) -> list[str] | None:
-        """Those that the file held, or None if it is new."""
-        found: list[str] | None = self.history.recall(f"file {mark}") if mark else None
-        return found
+    def assets(self, mark: Mark) -> list[str] | None:
+        """Those that the file held, or None if it is new or has changed."""
+        state, assets = self.history.recall(mark.file) or (None, None)
+        return assets if state == mark.state else None
 
-    def enter(self, mark: str, assets: list[str]) -> None:
-        self.history.remember(f"file {mark}", assets)
+    def enter(self, mark: Mark, assets: list[str]) -> None:
+        self.history.remember(mark.file, [mark.state, assets])

@@ -15,7 +15,7 @@ from faultlens.logs.preparation import kept, resampled
 from faultlens.scoring.archive import compare
 from faultlens.scoring.checks import Doubt
 
-UNBROKEN = 3  # steps, within which new rows follow on from earlier ones
+FEW = 5  # rows
 
 
 def as_named(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -52,7 +52,10 @@ def doubts(
     if not len(fresh := compare(rows, known).fresh):
         return
     own = [name for name in needs if name not in absent]
-    yield from checks.silent_sensors(as_named(rows.loc[fresh[0] :], own))
+    if own and not rows.count().any():  # a dead logger must not pass for a quiet machine
+        yield Doubt("missing", "It has no reading of any sensor.", "Check the logger")
+    yield from checks.silent_sensors(news := as_named(rows.loc[fresh[0] :], own))
+    yield from checks.new_sentinels(news, tally, settings)
     # A filter whose column lies in another file cannot be applied yet.
     running = {name: bounds for name, bounds in settings.running.items() if name not in absent}
     settings = settings.model_copy(update={"min_rows_per_day": None, "running": running})
@@ -60,10 +63,9 @@ def doubts(
         as_named(_seen(part, settings), own)
         for part in (rows.loc[fresh[0] :], known[known.index < fresh[0]])
     )
-    if len(rows) and len(before):
-        step = pd.Timedelta(seconds=profile.get("interval_seconds", 0))
-        before = before if rows.index[0] - before.index[-1] <= UNBROKEN * step else before[:0]
-    yield from checks.other_rate(rows, fresh, profile, settings)
+    # A file that is scored as it grows brings too few rows at a time to show their rate.
+    recent = rows if len(rows) > FEW else pd.concat([before, rows]).tail(FEW + 1)
+    yield from checks.other_rate(recent, fresh, profile, settings)
     yield from checks.other_units(rows, before, tally, profile, settings)
 
 

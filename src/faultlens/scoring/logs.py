@@ -10,10 +10,10 @@ from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.arrivals import Arrival, read_arrival
 from faultlens.logs.ingest import NoRows
-from faultlens.logs.names import counted, key, listed, matching
+from faultlens.logs.names import counted, key, listed
 from faultlens.scoring.archive import READINGS, stored_rows
 from faultlens.scoring.engine import Engine
-from faultlens.scoring.given import Given, Ledger, given_frame
+from faultlens.scoring.given import FRAME, Given, Ledger, Mark, given_frame
 from faultlens.scoring.history import History
 from faultlens.scoring.models import Models, settings_of
 from faultlens.scoring.outcome import Options, Outcome
@@ -65,8 +65,12 @@ class Logs:
             self._open(a for a in known if self.models.is_shared or a in self.models.folders)
         for batch in _batches(files):
             self._take(batch, alone=len(files) == 1)
-        for timeline in self.timelines.values():
-            timeline.score()
+        for asset, timeline in self.timelines.items():
+            try:
+                with self.history.all_or_nothing():
+                    timeline.score()
+            except InputError as error:
+                self.outcome.fail(error, asset)
         for asset, before in self.told.items():
             self._tell(asset, before)
         failed = {message.asset for message in self.outcome.errors}
@@ -76,17 +80,17 @@ class Logs:
 
     def _take(self, batch: Sequence[Given], alone: bool) -> None:
         arrivals: dict[str, list[tuple[str, Arrival]]] = {}
-        marks: dict[str, tuple[str, list[str]]] = {}
+        marks: dict[str, tuple[Mark, list[str]]] = {}
         for file in batch:
             mark = self.ledger.mark(file.path, file.asset)
             if (assets := self.ledger.assets(mark)) is not None:
                 self._open(assets)
                 continue
             found, whole = self._read(file, alone)
-            for asset, arrival in found.items():
+            for asset, arrival in found:
                 arrivals.setdefault(asset, []).append((file.name, arrival))
-            if whole and not file.reading:
-                marks[file.name] = mark, list(found)
+            if whole and file.name != FRAME:
+                marks[file.name] = mark, [asset for asset, _ in found]
         for asset, own in arrivals.items():
             accepted: set[str] = set()
             try:
@@ -98,44 +102,38 @@ class Logs:
         for mark, assets in marks.values():
             self.ledger.enter(mark, assets)
 
-    def _read(self, file: Given, alone: bool) -> tuple[dict[str, Arrival], bool]:
-        """The file's rows by asset, and whether none is lacking."""
-        asset, found = file.asset, {}
+    def _read(self, file: Given, alone: bool) -> tuple[list[tuple[str, Arrival]], bool]:
+        """The file's rows with their assets, and whether none is lacking."""
+        # A file of a whole fleet is read with one model's settings. They are the dataset's.
+        asset, settings, needs = file.asset, self.settings, []
         try:
-            if asset or not self.settings.asset:
+            if asset or not (settings.asset and (self.models.is_fleet or self.models.is_shared)):
                 asset = self.models.own_name(asset) if asset else self.models.owner(file.path)
-            # A file of several assets is read with one model's settings. They are the dataset's.
-            timeline = self._timeline(asset) if asset or not self.settings.asset else None
-            settings = (timeline.settings if timeline else self.settings).model_copy(
-                update=file.reading
-            )
-            needs = timeline.engine.needs if timeline else []
-            by_column = read_arrival(file.path, settings, needs, self.options.rename)
+                timeline = self._timeline(asset)
+                settings, needs = timeline.settings, timeline.engine.needs
+            settings = settings.model_copy(update=file.reading)
+            read = read_arrival(file.path, settings, needs, self.options.rename)
+            wanted = {
+                name or asset: arrival
+                for name, arrival in read.items()
+                if not (name and asset) or key(name) == key(asset)
+            }
+            if not wanted:
+                raise InputError(f"It has no rows of this asset, only of {listed(list(read))}.")
         except InputError as error:
-            text = file.explain(error)
             harmless = isinstance(error, NoRows) and not alone
-            (self.outcome.note if harmless else self.outcome.fail)(text, asset, file.name)
-            return {}, False
-        if not settings.asset:
-            arrival = by_column[""]
-            assert isinstance(arrival, Arrival)
-            return {asset: arrival}, True
-        only = asset or ("" if self.models.is_fleet else self.models.owner(file.path))
-        wanted = {
-            name: one for name, one in by_column.items() if not only or matching([only], [name])
-        }
-        if not wanted:
-            self.outcome.fail(
-                f"It has no rows of this asset, only of {listed(list(by_column))}.", only, file.name
-            )
+            tell = self.outcome.note if harmless else self.outcome.fail
+            tell(file.explain(error), asset, file.name)
+            return [], False
+        found = []
         for name, arrival in wanted.items():
             try:
                 if isinstance(arrival, InputError):
                     raise arrival
-                found[self._timeline(self.models.own_name(name)).asset] = arrival
+                found.append((self._timeline(self.models.own_name(name)).asset, arrival))
             except InputError as error:
                 self.outcome.fail(file.explain(error), name, file.name)
-        return found, bool(wanted) and len(found) == len(wanted)
+        return found, len(found) == len(wanted)
 
     def _timeline(self, asset: str) -> Timeline:
         if asset in self.timelines:
@@ -156,7 +154,7 @@ class Logs:
         if before["zone"] != own["zone"]:
             raise other_model(history, "Its `timezone` differs, so choose another folder.")
         told = _spans(history.get("alarms"))
-        if before == own:
+        if not (self.options.rescore and history.parts(READINGS)):
             timeline = Timeline(history, folder, engine, settings, self.outcome)
         else:
             with history.all_or_nothing():
@@ -176,7 +174,7 @@ class Logs:
     def _renewed(
         self, history: History, folder: Path, engine: Engine, settings: Reading
     ) -> Timeline:
-        """A timeline with all the rows that another model was given."""
+        """A timeline with all the rows given so far, cleaned as the present model wants them."""
         pieces, absent = [], set(engine.needs)
         for part in history.parts(READINGS):
             rows = stored_rows(history, part, part)
@@ -192,7 +190,7 @@ class Logs:
             assert isinstance(arrival, Arrival)
             timeline.add(arrival.rows)
         lack = f" The earlier files were read without {listed(sorted(absent))}." * bool(absent)
-        self.outcome.note(f"All rows were scored again, with the new model.{lack}", history.asset)
+        self.outcome.note(f"All rows were scored again.{lack}", history.asset)
         return timeline
 
     def _tell(self, asset: str, before: set[tuple[Any, Any]]) -> None:

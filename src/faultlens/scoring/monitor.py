@@ -13,7 +13,7 @@ from faultlens.scoring.engine import Change
 from faultlens.scoring.history import History
 from faultlens.scoring.monitor_state import state_arrays, state_from
 from faultlens.scoring.outcome import Outcome
-from faultlens.stored import Arrays
+from faultlens.stored import ANNEX, Arrays, read_description
 
 
 class MonitorEngine:
@@ -21,6 +21,7 @@ class MonitorEngine:
 
     def __init__(self, folder: Path) -> None:
         self.monitor = load(folder)
+        self.explains_all = read_description(folder).get(ANNEX, {}).get("explain") != "alarms"
         sources = self.monitor.features.sources
         self.columns = [name for members in sources.values() for name in members]
         self.needs = [name for own in self.monitor.terms[-1].fit.columns for name in sources[own]]
@@ -44,8 +45,9 @@ class MonitorEngine:
     ) -> tuple[dict[str, pd.DataFrame], Arrays]:
         before = state_from(self.monitor, state)
         scores, after = self.monitor.score(readings, before)
-        explanation = explain_scores(self.monitor, readings, scores.index, before)
         alarmed = scores.index[scores["alarm"]]
+        times = scores.index if self.explains_all else alarmed
+        explanation = explain_scores(self.monitor, readings, times, before)
         tables = {"scores": scores, "contributions": explanation.contributions}
         why = explanation._asdict() | {"inputs": self.monitor.features.of(readings)}
         tables |= {f"alarmed {name}": pd.DataFrame(why[name].loc[alarmed]) for name in why}
@@ -91,7 +93,9 @@ class MonitorEngine:
                 f"Not scored: {counted(early, 'row')} before the first model, of {start}.", asset
             )
             fresh = fresh[fresh >= start]
+            outcome.rows -= early
         if lacking := len(fresh.difference(scored)):
+            outcome.rows -= lacking
             tell = outcome.fail if lacking == len(fresh) else outcome.note
             tell(f"{counted(lacking, 'row')} could not be scored, for lack of readings.", asset)
 

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from faultlens.explain import alarm_list, forecast_alarms
 from faultlens.jobs.files import write_csv
+from faultlens.scoring.archive import READINGS
 from faultlens.scoring.history import History
 
 ALARM_FILES = ["alarms.csv", "alarm_sensors.csv"]
@@ -22,7 +23,7 @@ FILES = {
 GROUP_ROWS = 100_000
 
 
-def publish(history: History, kind: str, folder: Path, zone: str | None) -> dict[str, pd.DataFrame]:
+def publish(history: History, kind: str, folder: Path) -> dict[str, pd.DataFrame]:
     """Returns the tables that are written as CSV, with their times on the readings' clock."""
     tables = {}
     for path in [folder / name for name in FILES[kind] if name.endswith(".parquet")]:
@@ -35,8 +36,13 @@ def publish(history: History, kind: str, folder: Path, zone: str | None) -> dict
         tables["alarms"], tables["alarm_sensors"] = _alarms(owners, kind)
     for name, table in tables.items():
         with _replacing(folder / f"{name}.csv") as partial:
-            write_csv(table, partial, zone)
+            write_csv(table, partial, zone_of(history))
     return tables
+
+
+def zone_of(history: History) -> str | None:
+    """That of the models which scored the logs. The present call's may be another, and refused."""
+    return next((one.recall("model")["zone"] for one in history.having(READINGS)), None)
 
 
 @contextmanager

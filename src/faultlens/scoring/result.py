@@ -4,12 +4,14 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from math import nan
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from faultlens.errors import InputError
+from faultlens.evaluate.wording import amount
 from faultlens.logs.names import counted, listed
 from faultlens.scoring.outcome import Message, Outcome
 from faultlens.scoring.timeline import shown
@@ -131,18 +133,18 @@ def _when(value: Any) -> str:
     return value.replace("T", " ") if isinstance(value, str) else f"line {value}"
 
 
-def _alarm_line(alarm: dict[str, Any]) -> str:
-    def number(value: float | None) -> str:
-        return "?" if value is None else f"{value:.4g}"
+def _cause(sensor: dict[str, Any]) -> str:
+    seen, usual = (nan if sensor[k] is None else sensor[k] for k in ("observed", "expected"))
+    verb = {"stuck": "is stuck at", "scatter": "jumps to"}.get(sensor.get("kind", ""), "reads")
+    reading, expected = amount(seen, "", usual), amount(usual, "", seen)
+    return f"{sensor['sensor']} {verb} {reading}, expected {expected}"
 
-    causes = "; ".join(
-        f"{one['sensor']} {number(one['observed'])}, expected {number(one['expected'])}"
-        + f" ({one.get('kind')})" * (one.get("kind", "level") != "level")
-        for one in alarm["sensors"][:3]
-    )
+
+def _alarm_line(alarm: dict[str, Any]) -> str:
+    causes = "; ".join(map(_cause, alarm["sensors"][:3]))
     if "expected_at" in alarm:
-        foreseen = f"{number(alarm['peak'])} foreseen from {_when(alarm['expected_at'])}"
-        causes = f"up to {foreseen}, because of {causes}"
+        foreseen = f"the limit may be passed at {_when(alarm['expected_at'])}"
+        causes = f"{foreseen}, since {causes}"
     owner = f" on {alarm['asset']}" if "asset" in alarm else ""
     span = f"{_when(alarm['start'])} to {_when(alarm['end'])}{', still on' * alarm['ongoing']}"
     return f"Alarm {alarm['id']}{owner}, {span}: {causes}."
@@ -153,6 +155,5 @@ def _diagnosis_line(one: dict[str, Any]) -> str:
     start = f"{where}: {one['predicted']}" if where else one["predicted"]
     if "rows" not in one:
         return f"{start}. {one['evidence']}".strip()
-    return (
-        f"{start} in {counted(one['rows'], 'row')}, {_when(one['first'])} to {_when(one['last'])}."
-    )
+    span = " to ".join(dict.fromkeys([_when(one["first"]), _when(one["last"])]))
+    return f"{start} in {counted(one['rows'], 'row')}, {span}."

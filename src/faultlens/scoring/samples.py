@@ -36,7 +36,8 @@ class Samples:
 
     def take(self, file: Given) -> None:
         mark = self.ledger.mark(file.path, file.asset)
-        if self.ledger.assets(mark) is None and self._take(file.asset, file.path, file.name):
+        new = self.ledger.assets(mark) is None
+        if new and self._take(file.asset, file.path, file.name) and file.name != FRAME:
             self.ledger.enter(mark, [])
 
     def _take(self, asset: str, file: Path, name: str) -> bool:
@@ -78,7 +79,8 @@ class Samples:
             ):
                 continue
             old = self.history.get("hashes", number, number)["hash"]
-            if 2 * (same := int(old.isin(hashes).sum())) > len(old):
+            same = int(old.isin(hashes).sum())
+            if same == len(old) or (2 * same > len(old) and name != FRAME):
                 part, seen = number, hashes.isin(old)
                 if same < len(old):
                     changed = counted(len(old) - same, "row")

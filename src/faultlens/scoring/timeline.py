@@ -48,7 +48,7 @@ class Timeline:
         """Add the files that pass the checks to the archive, and return their names."""
         if self.settings.interval:
             arrivals = [(file, self._counted_on(file, arrival)) for file, arrival in arrivals]
-        accepted: dict[str, Arrival] = {}
+        accepted: set[str] = set()
         beside = [arrival.rows for _, arrival in arrivals]
         previous = None
         for file, arrival in sorted(arrivals, key=lambda item: item[1].rows.index[0]):
@@ -58,12 +58,13 @@ class Timeline:
                 known = pd.concat([earlier[~earlier.index.isin(known.index)], known]).sort_index()
             found = doubts(arrival, known, beside, self.engine.needs, self.profile, self.settings)
             if self.outcome.admits(found, options, self.asset, file):
-                accepted[file], previous = arrival, rows
+                accepted.add(file)
+                previous = rows
         if accepted:
             unbinned = self.settings.model_copy(update={"resample": None})
             records = [part for file, one in arrivals if file in accepted for part in one.records]
             self.add(by_interval(bins.collapse(records, unbinned), unbinned))
-        return set(accepted)
+        return accepted
 
     def _counted_on(self, file: str, arrival: Arrival) -> Arrival:
         """Rows without times follow those given before. A file that has grown keeps its place."""
@@ -86,12 +87,21 @@ class Timeline:
             own = typical_step(resampled(rows, self.settings).index.asi8) / 1e6
             step = self.profile.get("interval_seconds", own)
             days = piece_days(timedelta(seconds=step)) * self.engine.divisible
-            self.about = {"step": step, "days": days, "end": None, "version": __version__}
+            self.about = {
+                "step": step,
+                "days": days,
+                "end": None,
+                "stale": [],
+                "version": __version__,
+            }
             self.history.put("handover", pack(self.handover))
         end = self.about["end"] and pd.Timestamp(self.about["end"])
         difference = self.archive.add(rows)
         self._tell_of(difference, end)
         self.fresh = self.fresh.union(difference.fresh)
+        # The earliest piece whose results are out of date, kept in case scoring them fails
+        stale = self.archive.parts_of(self.fresh[:1]).tolist()
+        self.about["stale"] = sorted(self.about["stale"] + stale)[:1]
         self.about["end"] = str(max(end or rows.index[-1], rows.index[-1]))
         self.history.remember("log", self.about)
 
@@ -110,12 +120,12 @@ class Timeline:
 
     def score(self) -> None:
         """Bring the results up to date with the archive."""
-        if not self.about or self.fresh.empty:
+        if not (self.about and self.about["stale"]):
             return
-        first = int(self.archive.parts_of(self.fresh[:1])[0])
+        (first,) = self.about["stale"]
+        self.history.remember("log", self.about | {"stale": [], "version": __version__})
         if self.about["version"] != __version__:  # its detectors may remember other things
             first = self.history.parts(READINGS)[0]
-            self.history.remember("log", self.about | {"version": __version__})
             self.history.put("handover", pack(self.handover))
         self.history.forget(first, keeping=READINGS)
         earlier = self.history.parts("state")[-1:]
@@ -135,7 +145,7 @@ class Timeline:
             times = times.append(rows.index)
         fresh = times[pd.Index(times.asi8).isin(bins.label(self.fresh.asi8, self.settings))]
         self.outcome.rows += len(fresh)
-        if fresh.empty:
+        if len(self.fresh) and fresh.empty:
             cause = cause or "None passes `running` and `min_rows_per_day`, or has a reading."
             self.outcome.note(f"No new row was scored. {cause}", self.asset)
         step = pd.Timedelta(seconds=self.about["step"])

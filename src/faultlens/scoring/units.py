@@ -6,6 +6,7 @@ the jump exactly, and often befalls several sensors at once.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from faultlens.scoring.profile import noise, telling
 
 MOSTLY = 0.9
 FEWEST = 12  # readings, to judge their noise
+UNBROKEN = 3  # steps, within which new rows follow on from earlier ones
+LIVELIER = 5  # times the usual noise, either way
 DRASTIC = 14  # a fault may well multiply a vibration by ten
 
 
@@ -63,6 +66,7 @@ def _conversions() -> Iterator[Conversion]:
 
 
 CONVERSIONS = list(_conversions())
+FAHRENHEIT = CONVERSIONS[:2]
 
 
 class Suspicion(NamedTuple):
@@ -71,9 +75,10 @@ class Suspicion(NamedTuple):
     values: pd.Series  # from where it seems to have changed
     misfit: float  # how far the conversion leaves them from the middle of their range
     outside: bool  # they left the range
-    sudden: bool  # they start with the new data, and what came before was in the range
+    midway: bool  # they start after the first of the new rows
+    lasting: bool  # the sensor had left the range before them
     noise_fits: bool | None  # None: unknown
-    jump_fits: bool | None
+    jump_fits: bool
 
 
 def changed_units(
@@ -81,7 +86,7 @@ def changed_units(
 ) -> Iterator[tuple[str, bool]]:
     """A sentence for each sensor that seems converted, and whether that is beyond fair doubt.
 
-    `before` holds the rows that lead up to `rows` without a break, if there are any.
+    `before` holds the latest of the rows before them, if there are any.
     """
     found = [
         suspicion
@@ -90,26 +95,32 @@ def changed_units(
         for suspicion in _suspicions(rows[name], before[name], usual[name])
     ]
     sharing = Counter(suspicion.conversion for suspicion in found)
-    verdicts: dict[str, tuple[bool, Suspicion]] = {}
+    named = set()
     for one in sorted(found, key=lambda one: (not one.jump_fits, not one.noise_fits, one.misfit)):
-        shared, drastic = sharing[one.conversion] > 1, one.conversion.drastic
-        if one.outside and one.jump_fits is not False:
-            unknown = one.noise_fits is None and one.jump_fits is None
-            likely = one.noise_fits or one.jump_fits or (drastic and (shared or unknown))
-            certain = one.noise_fits or (one.jump_fits and shared)
-        else:
-            likely = certain = bool(one.jump_fits and shared)
-        if likely:
-            verdicts.setdefault(one.sensor, (bool(certain and drastic and one.sudden), one))
-    for name, (beyond_doubt, one) in verdicts.items():
-        first = one.values.index[0]
-        since = f" from {first}" if first != rows.index[0] and hasattr(first, "date") else ""
-        yield (
-            f"'{name}' reads about {one.values.median():.4g}{since}, and about "
-            f"{(usual[name]['low'] + usual[name]['high']) / 2:.4g} in training. That looks like "
-            f"another unit ({one.conversion.words}).",
-            beyond_doubt,
-        )
+        likely, certain = _weighed(one, shared=sharing[one.conversion] > 1)
+        if likely and one.sensor not in named:
+            named.add(one.sensor)
+            first, (low, high) = one.values.index[0], map(usual[one.sensor].get, ("low", "high"))
+            since = f" from {first}" * (first != rows.index[0] and isinstance(first, pd.Timestamp))
+            verdict = "That looks like" if certain else "If that is no fault, it may be"
+            yield (
+                f"'{one.sensor}' reads about {one.values.median():.4g}{since}, and read {low:.4g} "
+                f"to {high:.4g} in training. {verdict} another unit ({one.conversion.words}).",
+                certain,
+            )
+
+
+def _weighed(one: Suspicion, shared: bool) -> tuple[bool, bool]:
+    """Whether the conversion is likely, and whether it is certain."""
+    signs = bool(one.noise_fits) + one.jump_fits + shared
+    if not one.outside:
+        return signs > 1, False
+    # One overheating part reaches the figures of °F, but hardly those of K or of kPa.
+    no_fault = one.conversion.drastic and (shared or one.conversion not in FAHRENHEIT)
+    by_range = one.conversion.drastic and (shared or one.noise_fits is None)
+    likely = (one.noise_fits or one.jump_fits or by_range) and (no_fault or not one.lasting)
+    certain = no_fault and (one.noise_fits or signs > 1) and not (one.midway or one.lasting)
+    return bool(likely), bool(certain)
 
 
 def _suspicions(
@@ -126,34 +137,41 @@ def _suspicions(
         return (values >= floor) & (values <= high + margin)
 
     away = ~inside(column.to_numpy())
-    lasting = away & (np.cumsum(away[::-1])[::-1] >= MOSTLY * np.arange(len(away), 0, -1))
-    start, outside = int(lasting.argmax()), bool(lasting.any())
+    for_good = away & (np.cumsum(away[::-1])[::-1] >= MOSTLY * np.arange(len(away), 0, -1))
+    start, outside = int(for_good.argmax()), bool(for_good.any())
     if start < (1 - MOSTLY) * len(away) and away.mean() >= MOSTLY and start < FEWEST:
         start = 0
     values = column.to_numpy()[start:]
     earlier = column[:start] if start else telling(before)
-    last = earlier.iloc[-1] if len(earlier) else None
+    last: Any = earlier.iloc[-1] if len(earlier) else None
+    unbroken = last is not None and (
+        start
+        or column.index[0] - earlier.index[-1] <= UNBROKEN * timedelta(seconds=usual.get("step", 0))
+    )
     stuck = len(values) >= FEWEST and usual_noise != 0 and not np.ptp(values)
-    if stuck or (start and len(values) < FEWEST) or not (outside or last):
+    if stuck or (start and len(values) < FEWEST) or not (outside or unbroken):
         return
-    sudden = not start and (last is None or bool(inside(last)))
     for conversion in CONVERSIONS:
         if not (outside or conversion.offset):
             break
         undone = conversion.undone(values)
-        if inside(undone).mean() < MOSTLY:
-            continue
         noise_fits = jump_fits = None
-        if usual_noise and len(values) >= FEWEST:
-            off = abs(np.log(max(noise(undone), 1e-300) / usual_noise))
-            noise_fits = bool(off < min(abs(np.log(conversion.factor)) / 2 or 1, np.log(5)))
-        if last is not None and inside(last):
+        if unbroken:
+            jump, miss = abs(values[0] - last), abs(undone[0] - last)
+            slack = 0.03 * jump if conversion.offset else 0.1 * abs(last)
             # Where the sensor moves much from row to row, the jump proves nothing.
-            slack = 0.03 * abs(values[0] - last) if conversion.offset else 0.1 * abs(last)
-            miss = abs(undone[0] - last)
-            if miss < slack or miss > slack + 8 * (usual_noise or np.inf):
-                jump_fits = bool(miss < slack)
-        if outside or jump_fits:
-            misfit = abs(float(np.median(undone)) - (low + high) / 2)
-            facts = misfit, outside, sudden, noise_fits, jump_fits
-            yield Suspicion(str(column.name), conversion, column[start:], *facts)
+            if miss < slack and jump > 20 * (usual_noise or 0):
+                jump_fits = True
+            elif inside(last) and miss > slack + 8 * (usual_noise or np.inf):
+                continue
+        if not (jump_fits or (outside and inside(undone).mean() >= MOSTLY)):
+            continue
+        if usual_noise and len(values) >= FEWEST:
+            # A day is calmer or livelier than the mean, but must be nearer the converted noise.
+            scaled = np.log(max(noise(values), 1e-300) / usual_noise)
+            off = abs(scaled - np.log(conversion.factor))
+            noise_fits = bool(off < np.log(LIVELIER) and off <= abs(scaled))
+        misfit = abs(float(np.median(undone)) - (low + high) / 2)
+        lasting = not (last is None or inside(last) or jump_fits)
+        facts = misfit, outside, bool(start), lasting, noise_fits, bool(jump_fits)
+        yield Suspicion(str(column.name), conversion, column[start:], *facts)
