@@ -79,8 +79,10 @@ def test_a_job_that_outlives_its_run_keeps_the_next_one_out(new_project, clean):
         os.killpg(process.pid, signal.SIGSTOP)
         process.kill()
         process.wait()
-        assert "outlived" in project.faultlens("run", "--unlock", fails=True)
-        os.killpg(process.pid, signal.SIGKILL)
+        try:
+            assert "outlived" in project.faultlens("run", "--unlock", fails=True)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
     project.faultlens("run", "--unlock")
     project.run()

@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 def start(job: Any) -> dict[str, Any]:
     """Log to the job's log file, keep its failure on the console too, and return its settings."""
+    atexit.register(lock.join().close)
     # Searching the imported libraries for garbage takes a fifth of a short job's time.
     gc.freeze()
     logging.basicConfig(
@@ -44,7 +45,6 @@ def start(job: Any) -> dict[str, Any]:
     checkpoints = cache_folder(job) / f"unfinished-{digest(job.log[0])}"
     os.environ["FAULTLENS_CHECKPOINTS"] = str(checkpoints)
     sys.excepthook = partial(_fail, job)
-    atexit.register(lock.join().close)
     atexit.register(_finish, time.monotonic(), checkpoints)
     return json.loads(job.params.get("settings", "{}"))
 
