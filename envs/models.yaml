@@ -3,6 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - charset-normalizer =3.5.2
+  - fastexcel =0.18.0
   - joblib =1.6.0
   - lazy-loader =0.6
   - llvmlite =0.50.0
@@ -14,3 +16,6 @@ dependencies:
   - pydantic =2.14.1
   - scikit-learn =1.9.1
   - scipy =1.17.1
+  - pip
+  - pip:
+      - clevercsv ==0.8.5

@@ -117,7 +117,9 @@ class Project:
     def write_five_kinds(self):
         """A miniature of every kind, on a user's files and on simulators."""
         for seed, asset in enumerate("AB"):
-            self.write_pump(f"logs/{asset}/1.csv", seed=seed, fault=slice(2400, 2440))
+            log = self.write_pump(f"logs/{asset}/1.csv", seed=seed, fault=slice(2400, 2440))
+        start, end = log["time"][[2400, 2439]]
+        (self.folder / "faults.csv").write_text(f"start,end,label\n{start},{end},hot bearing\n")
         rng = np.random.default_rng(0)
         fault = np.repeat(["ok", "wear", "leak"] * 6, 10)
         rig = pd.DataFrame(rng.normal(size=(180, 3)), columns=["temp", "pressure", "noise"])

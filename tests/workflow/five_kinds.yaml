@@ -1,5 +1,5 @@
 datasets:
-  pumps: { files: "logs/{asset}/*.csv" }
+  pumps: { files: "logs/{asset}/*.csv", events: faults.csv }
   radar: { simulate: { machine: radar, start: 2018-04-01, end: 2018-10-01 } }
   lng:
     simulate: { machine: engine, ship: lng, days: 24, interval: 1min, format: csv }

@@ -18,7 +18,7 @@ def test_the_record_has_the_config_the_code_the_packages_and_the_inputs(five_kin
     assert record["config"]["analyses"]["watch"]["nu"] == 0.02  # a default
     assert record["packages"]["host"]["numpy"] == np.__version__
     made = [path for path in five_kinds.results.glob("work/simulated/**/[!.]*") if path.is_file()]
-    assert len(record["inputs"]) == len(made) + 4
+    assert len(record["inputs"]) == len(made) + 5
     for name, entry in record["inputs"].items():
         assert (
             entry["sha256"] == hashlib.sha256((five_kinds.folder / name).read_bytes()).hexdigest()

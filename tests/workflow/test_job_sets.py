@@ -144,6 +144,15 @@ def test_one_assets_files(checkout, change):
             assert "B: unchanged" not in log
 
 
+def test_an_events_file_saved_again(checkout):
+    (checkout.project.folder / "faults.csv").touch()
+    detecting = {f"{rule} health main small-0" for rule in DETECTING}
+    dataset = {"gather_dataset pumps", "plot_quality pumps"}
+    assert checkout.run() == dataset | detecting | HEALTH | REPORT
+    log = checkout.project.results / "logs/analyses/health/main/small-0/score_readings.log"
+    assert log.read_text().count(": unchanged") == 2
+
+
 def test_a_figures_style(checkout):
     drawing = {job.split()[0] for job in checkout.first if job.startswith("plot_")}
     assert checkout.rules_after_editing("src/faultlens/report/figures.mplstyle") == drawing | REPORT
