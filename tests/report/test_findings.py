@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.font_manager import findSystemFonts
+from matplotlib.font_manager import findSystemFonts, fontManager
 
 from faultlens.evaluate.fleet import attention
 from faultlens.evaluate.plain_findings import lead_with_classes, lead_with_recordings
@@ -33,9 +33,9 @@ def leads(study):
 
 def test_findings_say_when_what_and_how_much_with_a_standing_alarm_first(run, study_of):
     jumpy = np.resize([6, -6], 10)
-    alarms = [(314, 8, "exhaust", 41), (500, 3, "exhaust", 5), (700, 30, "oil", "stuck")]
+    alarms = [(314, 8, "exhaust [°C]", 41), (500, 3, "exhaust [°C]", 5), (700, 30, "oil", "stuck")]
     alarms += [(900, 10, "fan", jumpy), (2398, 2, "pump", -2.5)]
-    study = study_of({"": run(alarms, sensors=("oil", "exhaust", "fan", "pump"))})
+    study = study_of({"": run(alarms, sensors=("oil", "exhaust [°C]", "fan", "pump"))})
     assert leads(study) == [
         "08 Jun 2024 22:00 to 23:00: pump 2.5 °C below expected.",
         "30 Mar 2024 04:00 to 31 Mar 09:00: oil stuck at 412 °C (a sensor fault, not a machine "
@@ -190,9 +190,12 @@ def test_a_study_across_analyses_gets_a_section(run, report, tmp_path):
 
 
 @pytest.mark.filterwarnings("error:Glyph")
-def test_figure_labels_are_text_with_real_glyphs():
+def test_figure_labels_are_text_with_real_glyphs_even_of_a_font_installed_lately(monkeypatch):
     if not any("NotoSansCJK" in path for path in findSystemFonts()):
         pytest.skip("the font Noto Sans CJK is not installed")
+    monkeypatch.setattr(
+        fontManager, "ttflist", [f for f in fontManager.ttflist if "DejaVu" in f.name]
+    )
     use_style()
     figure, (axes,) = panels(1, 1, 1)
     axes.set_title(r"온도 排気おんど $\nosuchcommand$")

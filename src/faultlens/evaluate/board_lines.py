@@ -15,10 +15,12 @@ from faultlens.evaluate.wording import Clock
 from faultlens.explain.alarms import PAUSE
 
 # Buckets in all, and the least and most for one stretch. A bucket keeps two rows.
-TIMELINES = 50_000, 200, 10_000
+TIMELINES = 50_000, 200, 8_000
 HISTORIES = 20_000, 20, 1_000  # a sensor's whole log
-CLOSE_UPS = 40_000, 8, 200  # once for the foremost alarms, and once for all others
+CLOSE_UPS = 60_000, 3, 200  # once for the foremost alarms, and once for all others
 FOREMOST = 100
+FIRST_SENSORS = 3  # of another alarm. Its further sensors keep only their extremes during it.
+AROUND = 8_000  # for the alarms of one timeline, which is drawn whole and must stay quick
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,11 @@ def board_lines(
     largest = alarms["size"].rank(ascending=False, method="first") <= FOREMOST
     latest = ~alarms.sort_values("end")["asset"].duplicated(keep="last")
     alarms = alarms.assign(foremost=largest | latest | alarms["lead"].notna())
-    views = pd.concat([alarms, sensors[["id", "sensor"]].merge(alarms)], ignore_index=True)
-    views["buckets"] = views["foremost"].map(
-        {
-            foremost: _each(count, *CLOSE_UPS)
-            for foremost, count in views.value_counts("foremost").items()
-        }
-    )
+    named = sensors[["id", "sensor"]].assign(place=sensors.groupby("id").cumcount())
+    views = pd.concat([alarms.assign(place=0), named.merge(alarms)], ignore_index=True)
+    fine = views[views["foremost"] | (views["place"] < FIRST_SENSORS)]
+    shares = {group: _each(n, *CLOSE_UPS) for group, n in fine.value_counts("foremost").items()}
+    views["buckets"] = fine["foremost"].map(shares).reindex(views.index, fill_value=0)
     around: dict[tuple[str, str | None], list[Any]] = {(asset, None): [] for asset in watched}
     for view in views.itertuples():
         key = view.asset, view.sensor if pd.notna(view.sensor) else None
@@ -56,6 +56,7 @@ def board_lines(
         one = watched[asset]
         if sensor is None:
             frame, whole = one.timeline, _each(len(watched), *TIMELINES)
+            own = [v._replace(buckets=min(v.buckets, AROUND // len(own))) for v in own]
         else:
             frame = one.sensor(sensor).dropna(subset="value")
             whole = _each(len(around) - len(watched), *HISTORIES)
@@ -71,11 +72,10 @@ def _each(count: int, budget: int, least: int, most: int) -> int:
 def _stretches(times: pd.DatetimeIndex, views: list[Any]) -> Iterator[tuple[int, int, int]]:
     """An alarm has edges of its own, so that a greater peak beside it cannot hide its own."""
     for view in views:
-        for since, until, buckets in (
-            (view.since, view.until, view.buckets),
-            (view.start, view.end, 1),
-        ):
-            yield times.searchsorted(since), times.searchsorted(until, "right"), buckets
+        yield times.searchsorted(view.start), times.searchsorted(view.end, "right"), 1
+        if view.buckets:
+            first, after = times.searchsorted(view.since), times.searchsorted(view.until, "right")
+            yield first, after, view.buckets
 
 
 def _thinned(frame: pd.DataFrame, edges: np.ndarray) -> pd.DataFrame:

@@ -44,6 +44,7 @@ def detection_board(
     if alarms.empty:
         study.lead(study.findings[0])
     study.headline["alarms"] = f"{len(alarms):,}"
+    study.headline["tested rows in alarm"] = f"{study.metrics['alarm_rate']:.1%}"
     if judged:
         ahead = "lead_days" in table
         spans = [row["lead" if ahead else "delay"] for row in faults if row["verdict"] == "found"]

@@ -165,7 +165,7 @@ def _wild_readings(study: Study, runs: Runs) -> None:
         away, span = (rows - rows.median()).abs(), rows.quantile(0.99) - rows.quantile(0.01)
         for name in rows.columns[(away.max() > WILD * span) & (span > 0)]:
             time, owner = away[name].idxmax(), f" of {asset}" if asset else ""
-            found.append(f"{name}{owner} reads {rows[name][time]:g} on {time:%d %b %Y %H:%M}")
+            found.append(f"{name}{owner} reads {rows[name][time]:g} on {run.clock.span(time)}")
     if found:
         study.findings.append(
             f"Wild readings in the training part spoil the forecasts: {'; '.join(found[:3])}. If "
@@ -191,7 +191,7 @@ def _models(study: Study, runs: Runs) -> None:
     run, first = next(iter(runs.values())), models.iloc[0]
     study.findings.append(
         f"{'Of the first asset, all' if len(runs) > 1 else 'All'} figures are of the rows from "
-        f"{first['test_from']:%d %b %Y %H:%M}, which training never saw. A forecast is issued "
+        f"{run.clock.span(first['test_from'])}, which training never saw. A forecast is issued "
         f"every {first['stride']}, from {counted(len(run.inputs), 'sensor')} in {first['steps']} "
         f"steps of {first['step']}."
     )

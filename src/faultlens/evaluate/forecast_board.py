@@ -9,7 +9,7 @@ from faultlens.evaluate.board import by_alarm, count_faults, fill_board
 from faultlens.evaluate.board_lines import Watched
 from faultlens.evaluate.forecast_run import Run, Runs
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.wording import Clock, amount, causes, lasting
+from faultlens.evaluate.wording import amount, causes, lasting
 from faultlens.forecast.triggers import watched as watched_column
 from faultlens.forecast.windows import TICK
 
@@ -36,7 +36,7 @@ def forecast_board(study: Study, runs: Runs, alarms: pd.DataFrame, sensors: pd.D
             _alarm(run, one, alarm, side, named[alarm.id], marked.get(alarm.id, []))
             for alarm, side in zip(own.itertuples(), run.alarms["side"], strict=True)
         ]
-        faults += [{"asset": asset} | row for row in _crossings(run, one.clock, own)]
+        faults += [{"asset": asset} | row for row in _crossings(run, own)]
     fill_board(study, watched, rows, sensors, faults)
     study.board["marks"] = marks[MARKS]
 
@@ -59,7 +59,7 @@ def forecast_board(study: Study, runs: Runs, alarms: pd.DataFrame, sensors: pd.D
         "value": "actual",
         "reference": f"forecast, {run.grid.labels[-1]} ahead",
         "target": f"{run.target} and its forecast",
-        "title": f"{run.target}{f' ({run.unit})' * bool(run.unit)}",
+        "title": run.target + f" ({run.unit})" * (run.unit not in run.target),
         "unit": run.unit,
         "levels": list(run.alarming.limits.values()),
     }
@@ -75,9 +75,8 @@ def _watched(run: Run) -> Watched:
     due = rows.index.to_series().reindex(line.index)
     near = due.bfill() - due.ffill() <= 2 * run.grid.stride * run.grid.interval * TICK
     line[forecast.columns] = line[forecast.columns].interpolate("time").where(near)
-    zone, step = run.model["reading"].get("timezone"), pd.Timedelta(run.grid.interval * TICK)
     return Watched(
-        Clock(zone, run.quality["clock"] == "UTC", step),
+        run.clock,
         line,
         lambda name: run.part(2)[name].to_frame("value"),
         run.forecasts["issued"].max(),
@@ -119,12 +118,12 @@ def _alarm(
     }
 
 
-def _crossings(run: Run, clock: Clock, alarms: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _crossings(run: Run, alarms: pd.DataFrame) -> Iterator[dict[str, Any]]:
     for fault in run.faults.itertuples():
         peak = amount(fault.peak, run.unit, run.alarming.limits[fault.side])
         row: dict[str, Any] = {
             "label": f"{run.target} reached {peak}",
-            "when": clock.span(fault.onset, fault.end),
+            "when": run.clock.span(fault.onset, fault.end),
         }
         row |= {"start": fault.onset, "end": fault.end, "at": fault.onset, "onset_known": True}
         if pd.notna(fault.warned):

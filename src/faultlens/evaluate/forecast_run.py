@@ -11,6 +11,7 @@ import pandas as pd
 from faultlens.config.forecast import Alarming
 from faultlens.evaluate.forecast_masks import overlaps
 from faultlens.evaluate.forecast_warnings import judge_crossings
+from faultlens.evaluate.wording import Clock
 from faultlens.forecast.triggers import crossings, triggers
 from faultlens.forecast.windows import TICK, Grid
 
@@ -63,6 +64,11 @@ class Run:
     @property
     def pause(self) -> timedelta:
         return self.grid.pause
+
+    @cached_property
+    def clock(self) -> Clock:
+        zone, step = self.model["reading"].get("timezone"), pd.Timedelta(self.grid.interval * TICK)
+        return Clock(zone, self.quality["clock"] == "UTC", step)
 
     @property
     def unit(self) -> str:

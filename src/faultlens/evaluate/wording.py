@@ -60,16 +60,17 @@ def causes(named: list[Any], most: int = 2) -> str:
     words = []
     for row in named[:most]:
         gap = row.observed - row.expected
+        name = row.sensor.removesuffix(f" [{row.unit}]").removesuffix(f" ({row.unit})")
         if row.kind == "stuck":
             value = amount(row.observed, row.unit, row.expected)
-            words.append(f"{row.sensor} stuck at {value} (a sensor fault, not a machine fault)")
+            words.append(f"{name} stuck at {value} (a sensor fault, not a machine fault)")
         elif not abs(gap) > 0:
-            words.append(f"{row.sensor} unusual")
+            words.append(f"{name} unusual")
         elif row.kind == "scatter":
-            words.append(f"{row.sensor} jumps about, {amount(abs(gap), row.unit)} off expected")
+            words.append(f"{name} jumps about, {amount(abs(gap), row.unit)} off expected")
         else:
             side = "below" if gap < 0 else "above"
-            words.append(f"{row.sensor} {amount(abs(gap), row.unit)} {side} expected")
+            words.append(f"{name} {amount(abs(gap), row.unit)} {side} expected")
     rest = len(named) - most
     return "; ".join(words) + f" (and {counted(rest, 'more sensor')})" * (rest > 0)
 

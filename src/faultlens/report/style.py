@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import findSystemFonts, fontManager
 from matplotlib.ticker import FuncFormatter
 
 BLUE, RED, GREEN, PINK, ORANGE, SKY = (
@@ -30,6 +30,8 @@ _FALLBACK_FONTS = (
     "Apple SD Gothic Neo",
     "Malgun Gothic",
     "Yu Gothic",
+    "NanumGothic",
+    "IPAGothic",
 )
 
 Figures = Iterator[tuple[str, Figure]]
@@ -55,6 +57,11 @@ class Stored:
 def use_style() -> None:
     mpl.use("agg")
     mpl.style.use(Path(__file__).with_name("figures.mplstyle"))
+    # matplotlib lists the fonts once, and would never see one that was installed since.
+    if not set(_FALLBACK_FONTS) & set(fontManager.get_font_names()):
+        for path in findSystemFonts():
+            if "NotoSansCJK" in path:
+                fontManager.addfont(path)
     installed = set(fontManager.get_font_names())
     mpl.rcParams["font.family"] = ["DejaVu Sans", *(f for f in _FALLBACK_FONTS if f in installed)]
 

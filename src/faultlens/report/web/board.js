@@ -45,6 +45,11 @@ class Board {
     return [...this.alarms.values()].filter((alarm) => alarm.asset === this.asset);
   }
 
+  /** Whether the list holds the alarms of all assets. */
+  get everyone() {
+    return this.$(".scope")?.value === "all";
+  }
+
   listen() {
     const actions = {
       whole: () => this.timeline.zoom(this.timeline.home),
@@ -134,15 +139,15 @@ class Board {
     if (!this.alarms.size) return;
     const words = this.$(".search").value.toLowerCase().split(/\s+/);
     const text = (a) => `${a.asset} ${a.when} ${a.what} ${a.tag} ${a.sensors.map((s) => s.sensor)}`.toLowerCase();
-    const among = this.$(".scope")?.value === "all" ? [...this.alarms.values()] : this.own;
+    const among = this.everyone ? [...this.alarms.values()] : this.own;
     this.listed = among.filter((a) => words.every((word) => text(a).includes(word))).sort(ORDERS[this.$(".order").value]);
-    this.$(".count").textContent = `${this.listed.length.toLocaleString("en")} of ${this.alarms.size.toLocaleString("en")} alarms`;
+    this.$(".count").textContent = `Alarms: ${this.listed.length.toLocaleString("en")} of ${this.alarms.size.toLocaleString("en")}`;
     this.$(".list ol").replaceChildren();
     this.extend(PAGE);
   }
 
-  entry(alarm) {
-    const item = fill("alarm-entry", alarm);
+  entry(alarm, named) {
+    const item = fill("alarm-entry", { ...alarm, asset: named ? alarm.asset : "" });
     item.firstElementChild.dataset.alarm = alarm.id;
     if (alarm === this.chosen) item.firstElementChild.ariaCurrent = "true";
     return item;
@@ -150,15 +155,13 @@ class Board {
 
   extend(count) {
     const list = this.$(".list ol");
-    list.append(...this.listed.slice(list.children.length, list.children.length + count).map((a) => this.entry(a)));
+    list.append(...this.listed.slice(list.children.length, list.children.length + count).map((a) => this.entry(a, this.everyone)));
     this.$("[data-action=more]").hidden = list.children.length === this.listed.length;
   }
 
   highlight() {
     const [alarm, box] = [this.chosen, this.$(".list")];
-    const flag = alarm && { x: stamp(alarm.at), yref: "y2", y: 0.96, text: `${alarm.id}`, showarrow: false,
-      bgcolor: INK, borderpad: 2, font: { color: "#fff" } };
-    Plotly.relayout(this.timeline.element, { annotations: flag ? [flag] : [] });
+    this.timeline.flag(alarm?.at, `${alarm?.id}`);
     const place = this.listed.indexOf(alarm);
     this.extend(Math.max(place + 1 - this.$(".list ol").children.length, 0));
     box.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -185,7 +188,7 @@ class Board {
     detail.querySelector(".like p").textContent = like.length
       ? `${like.length.toLocaleString("en")} with a like cause${like.length > 5 ? ", among them" : ""}:`
       : "None: this is the first of its kind.";
-    detail.querySelector(".like ol").append(...like.slice(0, 5).map((a) => this.entry(a)));
+    detail.querySelector(".like ol").append(...like.slice(0, 5).map((a) => this.entry(a, a.asset !== alarm.asset)));
     // The button that had the keyboard's focus is about to be replaced.
     const focused = this.$(".detail :focus");
     this.$(".detail").replaceChildren(detail);

@@ -48,14 +48,17 @@ function band({ time, low, high }) {
 /** A line's values beside what they are held against: a threshold, a forecast, an expectation. */
 function curves(line, { value, reference, levels = [], level = "limit" }) {
   const x = line.time.map(stamp);
-  const against = reference === "threshold" ? { color: INK, width: 1, dash: "dash", shape: "hv" } : { color: AMBER, width: 1.5 };
+  const [against, dashed] = [{ color: AMBER, width: 1.5 }, { color: INK, width: 1, dash: "dash", shape: "hv" }];
+  // A threshold needs only the points at which it changes.
+  const turns = (y) => y.flatMap((at, i) => (at !== null && (at !== y[i - 1] || i === y.length - 1) ? [i] : []));
+  const threshold = (y, at = turns(y)) => curve(at.map((i) => x[i]), at.map((i) => y[i]), reference, dashed);
   return [
     ...(line.low ? [band(line)] : []),
-    ...(line.reference ? curve(x, line.reference, reference, against) : []),
+    ...(reference === "threshold" ? threshold(line.reference) : line.reference ? curve(x, line.reference, reference, against) : []),
     ...curve(x, line.value, value, { color: BLUE, width: 1.2 }),
     ...levels.map((y, n) => ({
       x: [x[0], x.at(-1)], y: [y, y], name: level, showlegend: !n, mode: "lines", hoverinfo: "skip",
-      line: level === "limit" ? { color: INK, width: 1, dash: "dash" } : against,
+      line: level === "limit" ? dashed : against,
     })),
   ];
 }
@@ -98,6 +101,7 @@ class Chart {
         ] },
       yaxis: { ...axis, type: labels.log ? "log" : "linear", fixedrange: true, title: { text: literal(title), standoff: 6, font: { size: 12 } },
         range: fitted(line, labels, range, headroom), tickformat: "~g", minorloglabels: "complete" },
+      annotations: [{ visible: false, x: stamp(range[0]), yref: "y2", y: 0.96, showarrow: false, bgcolor: INK, borderpad: 2, font: { color: "#fff" } }],
       yaxis2: { overlaying: "y", range: [0, 1], fixedrange: true, visible: false },
     };
     const fresh = !this.element.data;
@@ -111,6 +115,16 @@ class Chart {
 
   get range() {
     return this.element.layout.xaxis.range.map(instant);
+  }
+
+  /** Point to one moment, and bring it into view. Without a time, to none. */
+  async flag(time, text) {
+    const [since, until] = this.range;
+    const shift = time < since || time > until ? time - (since + until) / 2 : 0;
+    if (shift) await this.zoom([since + shift, until + shift]);
+    // Changing an annotation in place spares plotly a redraw of the lines.
+    const [x, visible] = [stamp(time ?? since), time !== undefined];
+    return Plotly.relayout(this.element, { "annotations[0].x": x, "annotations[0].text": text, "annotations[0].visible": visible });
   }
 
   onZoom(range) {
