@@ -39,6 +39,8 @@ def test_an_alarm_is_explained_on_a_click_or_a_key_and_on_the_sites_clock(run, r
     sign = page.locator(".timeline .trace:last-child .point").nth(1).bounding_box()
     page.mouse.click(sign["x"] + sign["width"] / 2, sign["y"] + sign["height"] / 2, delay=100)
     expect(title).to_have_text("Alarm 2")
+    flag = page.locator(".flag").bounding_box()
+    assert flag["x"] + flag["width"] / 2 == pytest.approx(sign["x"] + sign["width"] / 2, abs=2)
     expect(detail.locator(".share")).to_have_text(["70%", "30%"])
     expect(detail.locator(".close-up h4")).to_have_text(["oil", "exhaust"])
     detail.get_by_label("oil").uncheck()
@@ -112,6 +114,10 @@ def test_a_year_of_minutes_stays_small_and_keeps_every_peak(run, report, visit):
     drawn, peaks = plotted(page, ".timeline", "score"), one.scores["score"].iloc[[*rows, 300_123]]
     assert list(drawn[peaks.index]) == pytest.approx(list(peaks), abs=1e-3)
     assert len(drawn) < len(one.scores) / 5
+    page.get_by_role("link", name="expected").nth(1).click()  # the largest, far down the list
+    largest = one.scores["score"].idxmax()
+    expect(page.locator(".list [aria-current]")).to_contain_text(f"{largest:%d %b %Y %H:%M}")
+    assert page.locator(".list li").count() <= 50
     page.get_by_label("Search the alarms").fill("25 dec")
     on_the_day = one.scores.index[rows].normalize() == "2024-12-25"
     assert page.locator(".list li").count() >= on_the_day.sum() > 0

@@ -1,6 +1,6 @@
 // One analysis's timeline, its list of alarms, and the close-up of the chosen alarm.
 
-const PAGE = 50; // alarms added to the list at a time
+const PAGE = 50; // alarms in the list at a time
 const DAY = 864e5;
 const ORDERS = {
   latest: (a, b) => b.end - a.end,
@@ -58,7 +58,7 @@ class Board {
       history: () => this.closeUps.forEach((chart) => chart.zoom(this.$("[data-action=history]").checked ? this.timeline.home : chart.home)),
       earlier: () => this.step(-1),
       later: () => this.step(1),
-      more: () => this.extend(PAGE),
+      turn: ({ by }) => this.turn(this.page + Number(by)),
       download: ({ file }) => download(file, this.data.files[file]),
     };
     this.root.addEventListener("click", ({ target }) => {
@@ -141,9 +141,7 @@ class Board {
     const text = (a) => `${a.asset} ${a.when} ${a.what} ${a.tag} ${a.sensors.map((s) => s.sensor)}`.toLowerCase();
     const among = this.everyone ? [...this.alarms.values()] : this.own;
     this.listed = among.filter((a) => words.every((word) => text(a).includes(word))).sort(ORDERS[this.$(".order").value]);
-    this.$(".count").textContent = `Alarms: ${this.listed.length.toLocaleString("en")} of ${this.alarms.size.toLocaleString("en")}`;
-    this.$(".list ol").replaceChildren();
-    this.extend(PAGE);
+    this.turn(0);
   }
 
   entry(alarm, named) {
@@ -153,19 +151,24 @@ class Board {
     return item;
   }
 
-  extend(count) {
-    const list = this.$(".list ol");
-    list.append(...this.listed.slice(list.children.length, list.children.length + count).map((a) => this.entry(a, this.everyone)));
-    this.$("[data-action=more]").hidden = list.children.length === this.listed.length;
+  turn(page) {
+    const [first, count] = [(this.page = page) * PAGE, this.listed.length];
+    const shown = this.listed.slice(first, first + PAGE);
+    this.$(".list ol").replaceChildren(...shown.map((alarm) => this.entry(alarm, this.everyone)));
+    this.$(".list").scrollTop = 0;
+    this.$(".count").textContent = count ? `${first + 1} to ${first + shown.length} of ${count.toLocaleString("en")}` : "No alarm";
+    const [back, on] = this.root.querySelectorAll("[data-action=turn]");
+    Object.assign(back, { hidden: count <= PAGE, disabled: !page });
+    Object.assign(on, { hidden: count <= PAGE, disabled: first + PAGE >= count });
   }
 
   highlight() {
     const [alarm, box] = [this.chosen, this.$(".list")];
-    this.timeline.flag(alarm?.at, `${alarm?.id}`);
+    this.timeline.point(alarm?.at, alarm?.id);
     const place = this.listed.indexOf(alarm);
-    this.extend(Math.max(place + 1 - this.$(".list ol").children.length, 0));
+    if (place >= 0 && Math.floor(place / PAGE) !== this.page) this.turn(Math.floor(place / PAGE));
     box.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const item = this.$(".list ol").children[place];
+    const item = this.$(".list ol").children[place % PAGE];
     if (!item) return;
     item.firstElementChild.ariaCurrent = "true";
     // Not scrollIntoView, which would move the page too.

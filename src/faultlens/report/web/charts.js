@@ -12,9 +12,11 @@ const wrapped = (text) => text.match(/\S.{0,56}(?=\s|$)|\S{1,57}/g).map(literal)
 
 /** Stretches of time as one trace, which stays quick where thousands of shapes would not. */
 function stretches(spans, name, colour, [bottom, top] = [0, 1], opacity = "26") {
+  // Those that stand on the axis are joined out of sight, into a single outline.
+  const [foot, close] = bottom ? [bottom, [null]] : [-0.05, []];
   return {
-    x: spans.flatMap(({ start, end }) => [start, start, end, end, start, null]).map(stamp),
-    y: spans.flatMap(() => [bottom, top, top, bottom, bottom, null]),
+    x: spans.flatMap(({ start, end }) => [start, start, end, end, ...close]).map(stamp),
+    y: spans.flatMap(() => [foot, top, top, foot, ...close]),
     yaxis: "y2", name, mode: "lines", fill: "toself", fillcolor: colour + opacity,
     line: { width: 1, color: colour + opacity, simplify: false }, hoverinfo: "skip",
   };
@@ -101,7 +103,6 @@ class Chart {
         ] },
       yaxis: { ...axis, type: labels.log ? "log" : "linear", fixedrange: true, title: { text: literal(title), standoff: 6, font: { size: 12 } },
         range: fitted(line, labels, range, headroom), tickformat: "~g", minorloglabels: "complete" },
-      annotations: [{ visible: false, x: stamp(range[0]), yref: "y2", y: 0.96, showarrow: false, bgcolor: INK, borderpad: 2, font: { color: "#fff" } }],
       yaxis2: { overlaying: "y", range: [0, 1], fixedrange: true, visible: false },
     };
     const fresh = !this.element.data;
@@ -109,6 +110,7 @@ class Chart {
     await Plotly.react(this.element, [...curves(line, labels), ...extras], layout, config);
     if (!fresh) return;
     this.element.on("plotly_relayout", (change) => "xaxis.range[0]" in change && this.onZoom(this.range));
+    this.element.on("plotly_afterplot", () => this.placeFlag());
     this.element.on("plotly_doubleclick", () => this.onZoom(this.home));
     this.element.on("plotly_click", ({ points }) => this.onClick?.(points));
   }
@@ -118,13 +120,22 @@ class Chart {
   }
 
   /** Point to one moment, and bring it into view. Without a time, to none. */
-  async flag(time, text) {
+  async point(time, text) {
     const [since, until] = this.range;
     const shift = time < since || time > until ? time - (since + until) / 2 : 0;
+    this.pointed = { time, text };
     if (shift) await this.zoom([since + shift, until + shift]);
-    // Changing an annotation in place spares plotly a redraw of the lines.
-    const [x, visible] = [stamp(time ?? since), time !== undefined];
-    return Plotly.relayout(this.element, { "annotations[0].x": x, "annotations[0].text": text, "annotations[0].visible": visible });
+    this.placeFlag();
+  }
+
+  /** The flag is not one of plotly's annotations, whose every move redraws all lines. */
+  placeFlag() {
+    if (!this.pointed) return;
+    const [[since, until], area] = [this.range, this.element.querySelector(".nsewdrag")];
+    const place = (this.pointed.time - since) / (until - since);
+    const flag = Object.assign(this.element.nextElementSibling, { textContent: this.pointed.text, hidden: !(place >= 0 && place <= 1) });
+    const { x, y, width } = area.getBBox();
+    Object.assign(flag.style, { left: `${x + place * width}px`, top: `${y}px` });
   }
 
   onZoom(range) {
@@ -151,9 +162,11 @@ function faultTraces(faults) {
   });
 }
 
-function alarmTraces(alarms) {
+/** Every alarm is shaded, but only so many of the largest get a sign, each of which is an element. */
+function alarmTraces(all, most = 600) {
+  const alarms = [...all].sort((a, b) => b.size - a.size).slice(0, most).sort((a, b) => a.at - b.at);
   return [
-    { ...stretches(alarms, "", RED, [0, 0.96], "24"), showlegend: false },
+    { ...stretches(all, "", RED, [0, 0.96], "24"), showlegend: false },
     { x: alarms.map((a) => stamp(a.at)), y: alarms.map(() => 0.96), yaxis: "y2", name: "alarm",
       customdata: alarms.map((a) => a.id), text: alarms.map((a) => wrapped(`Alarm ${a.id}: ${a.what}`)),
       hovertemplate: "%{text}<extra></extra>", mode: "markers",
