@@ -130,6 +130,9 @@ def test_scoring_week_by_week_gives_the_workflows_forecasts_and_alarms(fleet, tm
 
 def test_a_short_log_fails_the_run_with_its_cause_and_spares_the_others(fleet):
     assert re.search(r"asset short: The training part .* Use a longer log", fleet.console)
+    ranked = pd.read_csv(fleet.results / "attention.csv").set_index("asset")
+    assert ranked["status"]["short"] == "no result"
+    assert "bearing may rise above 75 at" in ranked["why"]["good"]
 
 
 def test_new_limits_and_masks_train_nothing_again(fleet):

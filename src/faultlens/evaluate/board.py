@@ -9,7 +9,7 @@ import pandas as pd
 from faultlens.evaluate.board_lines import Watched, board_lines
 from faultlens.evaluate.fleet import rank_assets
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.wording import amount, finding, lasting
+from faultlens.evaluate.wording import amount, lasting
 
 LEADS = 5
 TIME = "datetime64[us]"
@@ -43,7 +43,9 @@ def fill_board(
     for row in leads.itertuples():
         others = int(like[row.asset, row.pattern])
         aside = ["Still in alarm."] * row.ongoing + [f"{others:,} more like it."] * bool(others)
-        study.lead(finding(row.asset, row.when, row.what), row.id, " ".join(aside))
+        study.lead(
+            f"{row.asset}{', ' * bool(row.asset)}{row.when}: {row.what}.", row.id, " ".join(aside)
+        )
 
     ranked = rank_assets(watched, alarms)
     if "" not in watched:

@@ -58,7 +58,8 @@ def board_lines(
             frame, whole = one.timeline, _each(len(watched), *TIMELINES)
             own = [v._replace(buckets=min(v.buckets, AROUND // len(own))) for v in own]
         else:
-            frame = one.sensor(sensor).dropna(subset="value")
+            frame = one.sensor(sensor)
+            frame = frame.dropna(subset="value") if frame["value"].count() else frame
             whole = _each(len(around) - len(watched), *HISTORIES)
         edges = bucket_edges(len(frame), [(0, len(frame), whole), *_stretches(frame.index, own)])
         lines.append(_thinned(frame, edges).assign(asset=asset, sensor=sensor))

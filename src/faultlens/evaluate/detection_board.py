@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from faultlens.config.detection import Detection
-from faultlens.evaluate.alarm_tables import clock_of
 from faultlens.evaluate.board import by_alarm, count_faults, fill_board
 from faultlens.evaluate.board_lines import Watched
 from faultlens.evaluate.overview import DETECTORS
@@ -24,6 +23,8 @@ def detection_board(
     # The other detectors expect one value of a sensor throughout, which each alarm carries.
     modelled = settings.detector == "residual"
     watched = {asset: _watched(run, modelled) for asset, run in runs.items() if len(run.scores)}
+    if not watched:
+        return
     owners = zip(sensors["asset"], sensors["sensor"], strict=True)
     sensors = sensors.assign(unit=[runs[a].monitor.features.units[name] for a, name in owners])
     named, judged = by_alarm(sensors), "false_alarms" in study.metrics
@@ -73,7 +74,7 @@ def _watched(run: Run, modelled: bool) -> Watched:
         return frame.assign(reference=run.explained.expected[name]) if modelled else frame
 
     return Watched(
-        clock_of(run),
+        Clock(run.monitor.reading.get("timezone"), run.quality["clock"] == "UTC", run.step),
         run.scores[["score", "threshold"]].set_axis(["value", "reference"], axis=1),
         sensor,
         run.scores.index[-1],

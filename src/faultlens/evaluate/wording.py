@@ -73,7 +73,3 @@ def causes(named: list[Any], most: int = 2) -> str:
             words.append(f"{name} {amount(abs(gap), row.unit)} {side} expected")
     rest = len(named) - most
     return "; ".join(words) + f" (and {counted(rest, 'more sensor')})" * (rest > 0)
-
-
-def finding(asset: str, when: str, what: str) -> str:
-    return f"{asset}{', ' * bool(asset)}{when}: {what}."

@@ -50,8 +50,7 @@ def _milliseconds(times: pd.Series) -> pd.Series:
 
 def _line(rows: pd.DataFrame) -> dict[str, list[Any]]:
     """Times as steps and values without idle digits, both of which compress well."""
-    value = rows["value"].to_numpy()
-    low, lower, upper, high = np.nanpercentile(value, [0, 10, 50, 100])
+    low, lower, upper, high = rows["value"].quantile([0, 0.1, 0.5, 1])
     spread = next((s for s in (upper - lower, high - low, abs(high)) if 0 < s < np.inf), 1)
     decimals = max(DIGITS - int(np.ceil(np.log10(spread))), 0)
     line = {
@@ -59,8 +58,9 @@ def _line(rows: pd.DataFrame) -> dict[str, list[Any]]:
         "pauses": np.flatnonzero(rows["paused"]).tolist(),
     }
     for name in ("value", "reference", "low", "high"):
-        if name in rows and np.isfinite(values := rows[name].to_numpy()).any():
-            line[name] = [v if math.isfinite(v) else None for v in values.round(decimals).tolist()]
+        if name == "value" or (name in rows and rows[name].count()):
+            values = rows[name].round(decimals).tolist()
+            line[name] = [value if math.isfinite(value) else None for value in values]
     return line
 
 
