@@ -34,7 +34,8 @@ def work(folder: Path) -> None:
     proven = quality["reader"].get("date_order")
     reading = settings["reading"] | ({"date_order": proven} if proven else {})
     save_samples(samples, {"reading": reading, "named": settings["named"]}, folder)
-    write_json(profile(readings[list(samples.features)], quality), folder / "profile.json")
+    facts = profile(readings[list(samples.features)], quality)
+    write_json(facts | {"assets": list(filter(None, sources))}, folder / "profile.json")
 
 
 produce(snakemake.output.samples, [], work)

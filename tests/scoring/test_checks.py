@@ -180,6 +180,8 @@ def test_one_bad_file_in_a_folder_is_named_and_the_others_are_scored(kit, model,
 
 def test_a_file_may_be_saved_in_another_dialect(model, day):
     expected = faultlens.score(model, day).scores
+    day.to_csv("a.csv", sep=";", float_format="%.3f")
+    assert_frame_equal(faultlens.score(model, "a.csv").scores, expected)
     day.to_csv("a.csv", sep=";", decimal=",", encoding="utf-16", date_format="%d/%m/%Y %H:%M")
     with pytest.raises(InputError, match="--set date_order=day_first"):
         faultlens.score(model, "a.csv")

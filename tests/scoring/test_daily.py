@@ -113,6 +113,13 @@ def test_a_late_day_and_a_correction_are_scored_and_named(kit, model, log, days)
     kit.same(OUT, WHOLE)
 
 
+def test_files_that_disagree_within_a_call_are_averaged_as_in_a_run_and_named(kit, model, log):
+    files = [kit.write(log + shift, Path(f"{shift}.csv")) for shift in (-0.25, 0.25)]
+    result = faultlens.score(model, files)
+    assert result.notes[0].startswith("Rows disagree at 432 stamps")
+    assert_allclose(result.scores["score"], faultlens.score(model, log).scores["score"], rtol=1e-6)
+
+
 def test_sensors_may_come_in_separate_files(kit, model, log):
     kit.write(log[["flow", "bearing"]], Path("logs/a.csv"))
     with pytest.raises(InputError, match="'oil', 'pressure' are missing"):

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import faultlens
 from faultlens.cli import main
 from faultlens.errors import InputError
 from faultlens.jobs.shard import folder_name
+from faultlens.stored import write_annex
 
 ASSETS = ["T1", "T1 b", "터빈"]
 
@@ -59,8 +61,9 @@ def test_bad_files_and_a_damaged_model_cost_the_others_nothing(kit, fleet, days,
 
 
 def test_a_file_of_no_known_asset_is_not_guessed(kit, fleet, days):
-    with pytest.raises(InputError, match="does not tell which asset"):
-        faultlens.score(fleet, kit.write(days["T1"], Path("T10.csv")))
+    for name in ("T10.csv", "터빈/T1.csv"):
+        with pytest.raises(InputError, match="does not tell which asset"):
+            faultlens.score(fleet, kit.write(days["T1"], Path(name)))
     assert faultlens.score(fleet, days["T1 b"], asset="t1 B").status == "quiet"
 
 
@@ -74,3 +77,26 @@ def test_an_asset_column_serves_the_fleet_or_one_of_its_models(kit, days):
     assert caught.value.result.scores["asset"].unique().tolist() == ASSETS[:2]
     assert not caught.value.result.alarm
     assert faultlens.score("model/T1", table).scores["asset"].tolist() == ["T1"] * 144
+
+
+def test_a_fleet_of_format_1_is_known_by_its_folders(kit):
+    stored = kit.format_1.parents[1] / "detect" / "format1"
+    for asset in ASSETS:
+        shutil.copytree(stored / "mahalanobis", Path("model", folder_name(asset)))
+        kit.write(pd.read_csv(stored / "scores.csv", index_col=0), Path(f"new/{asset}/a.csv"))
+    assert faultlens.score("model", "new").scores["asset"].unique().tolist() == ASSETS
+
+
+def test_a_diagnosis_that_serves_a_fleet_keeps_its_assets_logs_apart(kit):
+    model = Path(shutil.copytree(kit.format_1 / "classifier", "model"))
+    description = json.loads((model / "model.json").read_bytes())
+    description["reading"]["named"]["label"] = None  # as if it had learned from logs
+    (model / "model.json").write_text(json.dumps(description))
+    write_annex(model, {"assets": ["A", "B"], "sensors": {}}, {})
+    times = pd.date_range("2024-01-01", periods=5, freq="h", name="time")
+    for asset, temp in (("A", 60), ("B", 68)):
+        log = pd.DataFrame({"temp": temp, "pressure": 5, "noise": 20}, times)
+        result = faultlens.score(model, kit.write(log, Path(f"{asset}/a.csv")), "out")
+    found = result.predictions.groupby("asset")["predicted"].agg(set)
+    assert found.to_dict() == {"A": {"ok"}, "B": {"wear"}}
+    assert repr(result).startswith("B: wear in 5 rows")

@@ -57,23 +57,35 @@ def read_arrival(
     The stored dialect is partly what was detected in training. So where the columns that the model
     `needs` do not come out whole, the file's own dialect is tried.
     """
-    afresh = settings.model_copy(update=dict.fromkeys(DIALECT))
     try:
         found = _read(file, settings, renames)
     except NoRows:
         raise
     except InputError as error:
         try:
-            return _read(file, afresh, renames)
+            return _read_afresh(file, settings, renames)
         except InputError as second:
             # Only a file that was understood so far can raise a question.
             further = isinstance(second, OpenQuestion) and not isinstance(error, OpenQuestion)
             raise (second if further else error) from None
-    if afresh != settings and (flaws := _flaws(found, needs)):
+    if flaws := _flaws(found, needs):
         with suppress(InputError):
-            if _flaws(again := _read(file, afresh, renames), needs) < flaws:
+            if _flaws(again := _read_afresh(file, settings, renames), needs) < flaws:
                 return again
     return found
+
+
+def _read_afresh(
+    file: Path, settings: Reading, renames: Mapping[str, str]
+) -> dict[str, Arrival | InputError]:
+    afresh = settings.model_copy(update=dict.fromkeys(DIALECT))
+    try:
+        return _read(file, afresh, renames)
+    except OpenQuestion as question:
+        # Every number is like 1.234, with the mark that was the decimal one in training.
+        if (question.setting, question.choices[:1]) != ("decimal", [settings.decimal]):
+            raise
+        return _read(file, afresh.model_copy(update={"decimal": settings.decimal}), renames)
 
 
 def _flaws(found: Mapping[str, Arrival | InputError], needs: list[str]) -> int:

@@ -1,7 +1,7 @@
 """A `model/` folder: one model, or one for each asset."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
@@ -51,10 +51,10 @@ class Models:
 
     def own_name(self, asset: str) -> str:
         """The model's spelling of an asset's name."""
-        if self.is_shared or asset in self.folders or folder_name(asset) in self.folders:
+        if self.is_shared:
             return asset
-        if len(alike := [name for name in self.folders if key(name) == key(asset)]) == 1:
-            return alike[0]
+        if name := _among(asset, self.folders):
+            return name
         hint = nearest(asset, self.folders)
         raise InputError(f"{self.folder} has no model for the asset '{asset}'. {hint}")
 
@@ -64,22 +64,23 @@ class Models:
         return known[""] if self.is_shared else known.get(asset) or known[folder_name(asset)]
 
     def owner(self, file: Path) -> str:
-        """The asset that a file's path names: as one of its parts, or else within its name."""
-        if not self.is_fleet:
+        """The one asset that a file's path names: as one of its parts, or else within its name."""
+        if not (self.is_fleet or self.is_shared):
             return next(iter(self.folders))
-        for part in (file.name.partition(".")[0], file.stem, *reversed(file.parent.parts)):
-            try:
-                return self.own_name(part)
-            except InputError:
-                continue
+        pooled = self.description.get(ANNEX, {}).get("assets", [])
+        known = pooled if self.is_shared else self.folders
+        parts = {file.name.partition(".")[0], file.stem, *file.parent.parts}
+        whole = {_among(part, known) for part in parts} - {""}
         # A bare number in a file's name is more likely a part of its date.
-        named = [name for name in self.folders if re.search(r"[^\W\d_]", name)]
-        named = [name for name in named if _within(name, file.name)]
-        named = [name for name in named if not any(_within(name, o) for o in named if o != name)]
-        if len(named) == 1:
-            return named[0]
+        words = {
+            name for name in known if re.search(r"[^\W\d_]", name) and _within(name, file.name)
+        }
+        words = {name for name in words if not any(_within(name, o) for o in words - {name})}
+        named = whole & parts or whole or words
+        if len(named) == 1 or (self.is_shared and not named):
+            return min(named, default="")
         raise InputError(
-            f"Its path does not tell which asset it belongs to ({listed(list(self.folders))}). "
+            f"Its path does not tell which asset it belongs to ({listed(sorted(named or known))}). "
             "Give a pattern such as 'logs/{asset}/*.csv', or --asset NAME."
         )
 
@@ -102,6 +103,14 @@ def settings_of(folder: Path, changes: Mapping[str, Any]) -> Reading:
 
 def _is_model(folder: Path) -> bool:
     return any((folder / name).exists() for name in ("model.json", "arrays.npz"))
+
+
+def _among(asset: str, known: Collection[str]) -> str:
+    """Format 1 did not record an asset's name, so an odd one is known only by its folder."""
+    if asset in known or folder_name(asset) in known:
+        return asset
+    alike = [name for name in known if key(name) == key(asset)]
+    return alike[0] if len(alike) == 1 else ""
 
 
 def _within(name: str, text: str) -> bool:

@@ -63,7 +63,15 @@ class Timeline:
         if accepted:
             unbinned = self.settings.model_copy(update={"resample": None})
             records = [part for file, one in arrivals if file in accepted for part in one.records]
-            self.add(by_interval(bins.collapse(records, unbinned), unbinned))
+            totals = bins.collapse(records, unbinned)
+            if conflicts := int(totals.counts[bins.CONFLICTS].sum()):
+                self.outcome.note(
+                    f"Rows disagree at {counted(conflicts, 'stamp')}, and their "
+                    f"{self.settings.duplicates} counts. If they are of several machines, tell "
+                    "those apart, as in 'logs/{asset}/*.csv'.",
+                    self.asset,
+                )
+            self.add(by_interval(totals, unbinned))
         return accepted
 
     def _counted_on(self, file: str, arrival: Arrival) -> Arrival:
