@@ -106,7 +106,7 @@ def test_unknown_and_absent_sensors_are_named(fit, machine):
 
 def test_an_alarm_rises_and_clears_only_after_enough_rows():
     rows = np.array(list("xx-xxxx---...x"))  # above the threshold, just under it, or well below
-    flags, alarm, run = latch(rows == "x", rows != ".", 3)
+    flags, alarm, run = latch(rows == "x", rows != ".", rows == "", 3)
     assert "".join(".x"[flag] for flag in flags.tolist()) == ".....xxxxxxx.."
     assert (alarm, run) == (False, 1)
 

@@ -171,3 +171,15 @@ def test_an_alarm_says_whether_a_sensor_is_off_scatters_or_is_stuck(fit, machine
         ["other", "scatter"],
         ["cyl2", "stuck"],
     ]
+
+
+@pytest.mark.parametrize("detector", ["residual", "mahalanobis"])
+def test_an_alarm_does_not_outlive_a_stop_in_which_its_cause_was_mended(fit, machine, detector):
+    readings = machine()
+    readings.iloc[1950:2000, 2] += 3
+    readings = readings.drop(readings.index[2000:2100])
+    monitor = fit(readings, detector=detector)
+    before, state = monitor.score(readings[:2000])
+    assert before["alarm"].iloc[-1]
+    assert not monitor.score(readings, state)[0]["alarm"][:10].any()
+    assert not alarm(monitor, readings)[2000:2010].any()

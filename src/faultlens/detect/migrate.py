@@ -30,4 +30,5 @@ def from_format_1(
                 "last_times": NO_MEMORY,
             }
             arrays |= {f"{number}.detector.{name}": value for name, value in added.items()}
-    return description | {"alarming": description["alarming"] | {"hysteresis": 1}}, arrays
+    alarming = description["alarming"] | {"hysteresis": 1}
+    return description | {"alarming": alarming, "step": None}, arrays

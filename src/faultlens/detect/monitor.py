@@ -15,6 +15,7 @@ from faultlens.detect.growth import growing
 from faultlens.detect.known import KnownFault, repairs, without
 from faultlens.detect.residual import Residual
 from faultlens.detect.schedule import schedule
+from faultlens.detect.timing import PAUSE, seconds
 from faultlens.errors import InputError
 
 
@@ -47,6 +48,7 @@ class Monitor:
     terms: list[Term]
     alarming: Alarming = field(default_factory=Alarming)
     reading: dict[str, Any] = field(default_factory=dict)  # how its logs are read
+    step: float | None = None  # the usual seconds between two rows
 
     @classmethod
     def fit(
@@ -77,7 +79,7 @@ class Monitor:
             fit = fitter(values, features.conditions, seed, **settings)
             first, last = history.index[[0, -1]]
             terms.append(Term(fit, start, first, last, len(history), joblib.hash(values)))
-        return cls(features, terms)
+        return cls(features, terms, step=float(np.median(np.diff(seconds(inputs.index)))))
 
     def periods(self, rows: pd.DataFrame) -> Iterator[tuple[Term, pd.DataFrame]]:
         """Each term with the rows that it scores in one pass.
@@ -127,7 +129,12 @@ class Monitor:
             parts.append(pd.DataFrame(columns, rows.index))
         scores = pd.concat(parts).dropna()
         above, held = (scores["score"] > bar for bar in (scores["threshold"], scores.pop("clear")))
-        flags, alarm, run = latch(above, held, self.alarming.persistence, alarm, run)
+        times = seconds(
+            readings.index[readings.index > last].insert(0, last) if last else readings.index
+        )
+        resumed = times[1:][np.diff(times) > PAUSE * (self.step or np.inf)]
+        fresh = np.isin(seconds(scores.index), resumed)
+        flags, alarm, run = latch(above, held, fresh, self.alarming.persistence, alarm, run)
         last = max([*readings.index[-1:], *filter(None, [last])], default=None)
         return scores.assign(alarm=flags), State(last, fit, alarm, run)
 
@@ -144,14 +151,22 @@ class Monitor:
 
 
 def latch(
-    above: pd.Series, held: pd.Series, persistence: int, alarm: bool = False, run: int = 0
+    above: pd.Series,
+    held: pd.Series,
+    fresh: np.ndarray,
+    persistence: int,
+    alarm: bool = False,
+    run: int = 0,
 ) -> tuple[np.ndarray, bool, int]:
     """An alarm that changes only when `persistence` rows in a row disagree with it.
 
-    Rows that are `above` raise it, and those that are `held` keep it up.
+    Rows that are `above` raise it, and those that are `held` keep it up. The first row after
+    a pause is `fresh`: it clears an alarm at once, since what was before says nothing of it.
     """
     flags = []
-    for raises, keeps in zip(above.tolist(), held.tolist(), strict=True):
+    for raises, keeps, anew in zip(above.tolist(), held.tolist(), fresh.tolist(), strict=True):
+        if anew:
+            alarm, run = alarm and keeps, 0
         row = keeps if alarm else raises
         run = run + 1 if row != alarm else 0
         if run >= persistence:

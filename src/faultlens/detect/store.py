@@ -43,6 +43,7 @@ def save(monitor: Monitor, folder: Path) -> None:
         "reading": monitor.reading,
         "features": asdict(monitor.features),
         "alarming": monitor.alarming.model_dump(mode="json"),
+        "step": monitor.step,
         "terms": terms,
     }
     write_model(folder, "monitor", description, arrays)
@@ -57,7 +58,7 @@ def _monitor(description: dict[str, Any], arrays: Mapping[str, Any]) -> Monitor:
         description, arrays = from_format_1(description, arrays)
     terms = [_term(entry, arrays, n) for n, entry in enumerate(description["terms"])]
     features, alarming = Features(**description["features"]), Alarming(**description["alarming"])
-    return Monitor(features, terms, alarming, description["reading"])
+    return Monitor(features, terms, alarming, description["reading"], description["step"])
 
 
 def _term(entry: dict[str, Any], arrays: Mapping[str, Any], number: int) -> Term:

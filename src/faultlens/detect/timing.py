@@ -9,7 +9,7 @@ DAY = 86_400.0
 WARM_UP = (2.0, 8.0, 32.0)  # time constants, in rows
 BREAK = 1.5  # typical steps between two rows
 LEAST_BREAKS = 24
-PAUSE = 12  # typical steps between two rows, after which the machine is taken to have started
+PAUSE = 12  # typical steps between two rows, that end an alarm and count as a stop and a start
 SETTLING = 1800.0
 NO_MEMORY = np.array([np.nan, -np.inf, 0.0, -np.inf])
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-# A pause in the log of more than this many typical steps ends an alarm.
-PAUSE = 12
+from faultlens.detect.timing import PAUSE
+
 # An alarm names the sensors that contribute at least this much of what its first sensor does.
 LEAST_SHARE = 0.1
 MOST_SENSORS = 12
