@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint test-all test-conda reference
+.PHONY: demo install test lint test-all test-conda reference docs-tables
 
 demo: install
 	@$(BIN)/faultlens demo
@@ -39,3 +39,7 @@ test-conda: install
 reference: install
 	$(BIN)/python -m faultlens.config.reference
 	$(BIN)/python docs/rule_graph.py
+
+# The measured tables in docs/, from finished runs: RESULTS="papers=FOLDER public=FOLDER"
+docs-tables: install
+	$(BIN)/python docs/tables.py $(RESULTS)
