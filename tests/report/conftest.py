@@ -62,8 +62,8 @@ def _run(alarms=(), rows=2400, step="1h", sensors=("oil", "exhaust"), zone=None,
     )
 
 
-def _evaluated(runs):
-    settings, study = Anomaly(kind="anomaly", dataset="plant"), Study()
+def _evaluated(runs, **settings):
+    settings, study = Anomaly(kind="anomaly", dataset="plant", **settings), Study()
     judged = any(run.faults for run in runs.values())
     study.metrics |= key_figures(runs, settings, judged)
     if judged:
@@ -81,7 +81,7 @@ def run():
 
 @pytest.fixture(scope="session")
 def study_of():
-    return lambda runs: _evaluated(runs)[0]
+    return lambda runs, **settings: _evaluated(runs, **settings)[0]
 
 
 @pytest.fixture

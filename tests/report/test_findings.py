@@ -137,6 +137,8 @@ def test_known_faults_are_found_missed_or_not_counted(run, study_of):
     assert list(faults["alarm"].dropna()) == [1, 3]
     assert list(study.board["alarms"]["tag"]) == ["during leak", "no known fault", "before seizure"]
     assert [study.headline[key] for key in ("faults found", "false alarms")] == ["2 of 3", "1"]
+    strict = study_of({"": run(alarms, events=events)}, sustained="12h").board["faults"].iloc[-1]
+    assert list(strict[["verdict", "timing"]]) == ["missed", "Only an alarm too brief to count."]
 
 
 @pytest.mark.parametrize("seed", range(5))

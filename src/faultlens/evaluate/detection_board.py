@@ -45,7 +45,7 @@ def detection_board(
     if alarms.empty:
         study.lead(study.findings[0])
     study.headline["alarms"] = f"{len(alarms):,}"
-    study.headline["tested rows in alarm"] = f"{study.metrics['alarm_rate']:.1%}"
+    study.headline["tested rows in alarm"] = f"{amount(100 * study.metrics['alarm_rate'])}%"
     if judged:
         ahead = "lead_days" in table
         spans = [row["lead" if ahead else "delay"] for row in faults if row["verdict"] == "found"]
@@ -145,7 +145,7 @@ def _faults(
             raised = tested[id(fault)].first_alarm
             first = max(raised, fault.begin)
             delay, lead = first - fault.begin, fault.failure - first
-            words = [f"{lasting(delay)} after it began" if delay else "on as it began"]
+            words = [f"{lasting(delay)} after it began" if delay else "already on when it began"]
             words *= fault.onset_known
             outcome = "the failure" if fails else "it ended"
             early = lead >= pd.Timedelta(0)
@@ -159,4 +159,8 @@ def _faults(
                 "delay": delay,
                 "lead": lead if early else pd.NaT,
             }
+        elif id(fault) in tested:
+            brief = alarms["id"][(alarms["start"] <= fault.end) & (alarms["end"] >= fault.begin)]
+            if len(brief):
+                row |= {"timing": "Only an alarm too brief to count.", "alarm": brief.iloc[-1]}
         yield row

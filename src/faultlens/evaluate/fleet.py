@@ -58,9 +58,9 @@ def _standing(one: Watched, alarms: pd.DataFrame, now: pd.Timestamp) -> dict[str
     if silent:
         status = min(status, "silent", key=STATUSES.index)
         why = (
-            f"Nothing to judge since {one.clock.span(one.last)}, {lasting(now - one.last)} behind "
-            f"the fleet. {why if len(alarms) else 'No alarm until then.'}"
+            f"{why if len(alarms) else 'No alarm.'} Its scores end on {one.clock.span(one.last)}, "
         )
+        why += f"{lasting(now - one.last)} behind the fleet."
     return {"status": status, "why": why, "alarm": chosen, "need": need}
 
 
