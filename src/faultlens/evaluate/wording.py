@@ -56,9 +56,9 @@ def amount(value: float, unit: str = "", against: float | None = None) -> str:
 
 
 def causes(named: list[Any], most: int = 2) -> str:
-    """What is wrong with an alarm's first sensors: rows of `alarm_sensors`, with a `unit`."""
+    """What is wrong with an alarm's leading sensors: rows of `alarm_sensors`, with a `unit`."""
     words = []
-    for row in named[:most]:
+    for row in [row for row in named[:most] if row.share >= named[0].share / 4]:
         gap = row.observed - row.expected
         name = row.sensor.removesuffix(f" [{row.unit}]").removesuffix(f" ({row.unit})")
         if row.kind == "stuck":
@@ -71,5 +71,5 @@ def causes(named: list[Any], most: int = 2) -> str:
         else:
             side = "below" if gap < 0 else "above"
             words.append(f"{name} {amount(abs(gap), row.unit)} {side} expected")
-    rest = len(named) - most
+    rest = len(named) - len(words)
     return "; ".join(words) + f" (and {counted(rest, 'more sensor')})" * (rest > 0)

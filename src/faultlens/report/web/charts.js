@@ -88,6 +88,7 @@ class Chart {
 
   async draw(line, labels, extras, range, { title, headroom = 0.08 }) {
     Object.assign(this, { line, labels, headroom, home: range });
+    const height = fitted(line, labels, range, headroom);
     const axis = { gridcolor: "#eceff2", linecolor: "#b9c1c9", zeroline: false, automargin: true };
     const layout = {
       font: { family: getComputedStyle(this.element).fontFamily, size: 12, color: INK },
@@ -102,7 +103,7 @@ class Chart {
           { dtickrange: [21 * 864e5, null], value: "%b\n%Y" },
         ] },
       yaxis: { ...axis, type: labels.log ? "log" : "linear", fixedrange: true, title: { text: literal(title), standoff: 6, font: { size: 12 } },
-        range: fitted(line, labels, range, headroom), tickformat: "~g", minorloglabels: "complete" },
+        range: height, tickformat: "~g", ...(labels.log && { dtick: height[1] - height[0] < 3.5 ? "D2" : 1 }), minorloglabels: "complete" },
       yaxis2: { overlaying: "y", range: [0, 1], fixedrange: true, visible: false },
     };
     const fresh = !this.element.data;
