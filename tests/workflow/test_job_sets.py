@@ -24,6 +24,8 @@ class Checkout:
             shutil.copytree(ROOT / part, copy / part)
         snakefile = shutil.copy(ROOT / "Snakefile", copy)
         project.command = [sys.executable, "-m", "snakemake", "--snakefile", snakefile]
+        # Inputs this small would get one thread each.
+        project.command += ["--set-threads", "simulate_logs=2", "ingest_logs=2", "explain_scores=2"]
         project.command += ["--configfile", "faultlens.yaml", "--cores", "2"]
         self.project, self.root = project, copy
 
