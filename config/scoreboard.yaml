@@ -16,12 +16,17 @@ analyses:
     compare: &rivals [forest, svm, mahalanobis, ecod, pca, knn]
   skab_anomaly_free: { <<: *runs, dataset: skab_anomaly_free }
   asd: { kind: anomaly, dataset: asd, train_until: 2020-02-01, compare: *rivals }
-  edp_wind:
+  edp_wind: &turbines
     kind: warning
     dataset: edp_wind
     train_until: 2017-06-01
     sensors: ["*Temp*", Blds_PitchAngle_Avg]
     conditions: [Grd_Prod_Pwr_Avg, Gen_RPM_Avg, Amb_WindSpeed_Avg, Amb_Temp_Avg]
     compare: *rivals
+  edp_wind_warm: # not the defaults: cool is harmless, and false alarms may be spent
+    <<: *turbines
+    compare: []
+    harmless: { "*Temp*": below }
+    sweep: { false_alarm_budget: [null, 0.5, 1, 2] }
   engine: { kind: anomaly, dataset: engine, compare: *rivals }
   radar: { kind: warning, dataset: radar, train_until: 2017-12-01, compare: *rivals }

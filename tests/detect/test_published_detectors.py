@@ -9,8 +9,11 @@ from sklearn.covariance import EmpiricalCovariance
 from sklearn.ensemble import IsolationForest
 from sklearn.svm import OneClassSVM
 
+from faultlens.config.detection import Training
+from faultlens.detect.features import Features
 from faultlens.detect.forest import Forest
 from faultlens.detect.mahalanobis import Mahalanobis
+from faultlens.detect.monitor import Monitor
 from faultlens.detect.svm import Svm
 
 FITS = {
@@ -120,3 +123,15 @@ def test_redundant_sensors_are_silent_until_they_disagree(X):
     assert_allclose(7 * model.score(padded), 5 * Mahalanobis.fit(X).score(X))
     padded[:, 5] += 0.1
     assert (model.score(padded) > 1000).all()
+
+
+@pytest.mark.parametrize("name", ["ecod", "pca", "knn"])
+def test_a_peer_finds_a_plain_fault_beside_a_constant_sensor(machine, name):
+    pytest.importorskip("pyod", reason="the scoreboard's peers need PyOD")
+    readings = machine().assign(set_point=3.0)
+    readings.iloc[2000:2030, :6] *= 3
+    training = Training().model_copy(update={"detector": name})
+    features = Features({column: [column] for column in readings}, [], {})
+    alarm = Monitor.fit(readings, features, training, 0).score(readings)[0]["alarm"]
+    assert alarm[2003:2030].mean() > 0.7
+    assert alarm[1200:2000].mean() < 0.02

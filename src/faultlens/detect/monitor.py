@@ -73,9 +73,12 @@ class Monitor:
             if terms:
                 since = inputs.iloc[: rows.stop].loc[terms[-1].start :]
                 suspects = growing(terms[-1].fit, since, suspects)
-            values, settings = without(values, [*faults, *suspects]), detector_settings(training)
+            sound, settings = without(values, [*faults, *suspects]), detector_settings(training)
             if training.detector == "residual":
                 settings |= {"harmless": features.harmless, "repaired": repairs(values, faults)}
+                values = sound
+            elif faults:  # the others need whole rows, and would rather drop a sensor
+                values = values[sound.count(axis=1) == values.count(axis=1)]
             fit = fitter(values, features.conditions, seed, **settings)
             first, last = history.index[[0, -1]]
             terms.append(Term(fit, start, first, last, len(history), joblib.hash(values)))

@@ -33,7 +33,7 @@ def explain_scores(
             at = times.get_indexer(rows.index[wanted])
             cells = np.ix_(at, inputs.get_indexer(fit.columns))
             contributions[cells], expected[cells], base[at], stuck[cells] = _explain(
-                fit, rows, wanted
+                fit, rows, wanted, fit.threshold(monitor.alarming)
             )
     return Explanation(
         pd.DataFrame(contributions, times, inputs),
@@ -44,13 +44,14 @@ def explain_scores(
 
 
 def _explain(
-    fit: Fit, rows: pd.DataFrame, wanted: np.ndarray
+    fit: Fit, rows: pd.DataFrame, wanted: np.ndarray, threshold: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | float, np.ndarray | bool]:
     detector, X = fit.detector, fit.inputs(rows)
     if isinstance(detector, Residual):
         verdict, _ = detector.judge(X, seconds(rows.index))
         ratios, expected, stuck, rarity = (part[wanted] for part in verdict)
-        return _by_excess(ratios, rarity), expected, 0.0, stuck
+        limit = threshold if 0 < threshold < 1 else 1  # or a faint alarm would name every sensor
+        return _by_excess(ratios / limit, rarity) * limit, expected, 0.0, stuck
     X = X[wanted]
     typical = np.broadcast_to(fit.typical, X.shape)
     if isinstance(detector, Forest):
