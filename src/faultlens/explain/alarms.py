@@ -41,7 +41,7 @@ def alarm_sensors(
     """The sensors that each alarm names, most responsible first.
 
     `observed` and `expected` are read where the sensor contributed most. Its `kind` is "level",
-    or "scatter" if it is about as often too high as too low, or "stuck".
+    or "scatter" if it keeps jumping from too high to too low, or "stuck".
     """
     contributions = explanation.contributions.loc[ids.index, sensors]
     by_alarm = contributions.reset_index(drop=True).groupby(ids.to_numpy())
@@ -57,12 +57,11 @@ def alarm_sensors(
     observed, expected, stuck = (
         frame.loc[ids.index, sensors] for frame in (inputs, explanation.expected, explanation.stuck)
     )
-    blame = contributions.clip(lower=0)
-    lean = (blame * np.sign(observed - expected)).groupby(ids).sum().abs()
+    flips = (observed > expected).astype(int).groupby(ids).diff().abs()
+    shares = [part.groupby(ids).mean() for part in (stuck, flips)]
+    enough = ids.groupby(ids).size().to_numpy()[:, None] >= 8
     kinds = np.select(
-        [stuck.groupby(ids).mean() > 1 / 3, lean < blame.groupby(ids).sum() / 2],
-        ["stuck", "scatter"],
-        "level",
+        [shares[0] > 1 / 3, (shares[1] > 0.3) & enough], ["stuck", "scatter"], "level"
     )
     return pd.DataFrame(
         {
