@@ -72,10 +72,14 @@ def write_annex(folder: Path, facts: dict[str, Any], arrays: Mapping[str, Any]) 
 
 
 def read_annex(folder: Path) -> tuple[dict[str, Any], Arrays]:
-    """What `write_annex` was given. Both are empty if it was not called."""
+    """What `write_annex` was given. Both are empty if it was not called.
+
+    The arrays of an older format are left out: they are a scoring state, which nothing migrates.
+    """
     description = read_description(folder)
     with intact(folder):
-        return description.get(ANNEX, {}), _arrays(folder, description, annexed=True)
+        arrays = _arrays(folder, description, annexed=True)
+        return description.get(ANNEX, {}), arrays if description["format"] == FORMAT else {}
 
 
 def identity(description: dict[str, Any]) -> str:

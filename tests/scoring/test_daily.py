@@ -169,6 +169,14 @@ def test_another_model_is_refused_until_it_may_score_everything_again(kit, model
     kit.same(OUT, WHOLE)
 
 
+def test_a_later_version_trusts_no_state_that_an_earlier_one_left(model, log, days, monkeypatch):
+    faultlens.score(model, days[:2], OUT)
+    monkeypatch.setattr("faultlens.stored.FORMAT", 99)
+    monkeypatch.setattr("faultlens.scoring.timeline.VERSION", "later")
+    found = faultlens.score(model, days[2], OUT).scores["score"]
+    assert_allclose(found, load(model).score(log)[0]["score"], rtol=1e-9)
+
+
 @pytest.mark.parametrize("damage", [Path.unlink, Path.touch, lambda p: p.write_text("x" * 999)])
 def test_results_whose_history_is_lost_are_left_alone(kit, model, days, damage):
     faultlens.score(model, days[0], OUT)

@@ -25,7 +25,9 @@ from faultlens.scoring.engine import Change, Engine
 from faultlens.scoring.history import FIRST, History
 from faultlens.scoring.intake import as_named, doubts
 from faultlens.scoring.outcome import Options, Outcome
-from faultlens.stored import Arrays, pack, read_annex, unpack
+from faultlens.stored import FORMAT, Arrays, pack, read_annex, unpack
+
+VERSION = f"{__version__} {FORMAT}"
 
 
 class Timeline:
@@ -100,7 +102,7 @@ class Timeline:
                 "days": days,
                 "end": None,
                 "stale": [],
-                "version": __version__,
+                "version": VERSION,
             }
             self.history.put("handover", pack(self.handover))
         end = self.about["end"] and pd.Timestamp(self.about["end"])
@@ -131,8 +133,8 @@ class Timeline:
         if not (self.about and self.about["stale"]):
             return
         (first,) = self.about["stale"]
-        self.history.remember("log", self.about | {"stale": [], "version": __version__})
-        if self.about["version"] != __version__:  # its detectors may remember other things
+        self.history.remember("log", self.about | {"stale": [], "version": VERSION})
+        if self.about["version"] != VERSION:  # its detectors may remember other things
             first = self.history.parts(READINGS)[0]
             self.history.put("handover", pack(self.handover))
         self.history.forget(first, keeping=READINGS)
