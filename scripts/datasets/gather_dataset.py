@@ -8,16 +8,17 @@ from faultlens.logs.events import events_of, read_listed
 from faultlens.logs.names import key
 
 settings, output = start(snakemake), snakemake.output
-qualities = {asset: {"error": e} for asset, e in failed_assets(snakemake.input.readings).items()}
-listed = read_listed(settings)
+folders = sound_assets(snakemake.input.readings)
+qualities = {asset: read_json(folder / "quality.json") for asset, folder in folders.items()}
+listed = read_listed(settings, zoned=all(q["clock"] == "UTC" for q in qualities.values()))
+qualities |= {asset: {"error": e} for asset, e in failed_assets(snakemake.input.readings).items()}
 owner = listed["asset"].map(key)
 
 readings, events = {}, {}
-for asset, folder in sound_assets(snakemake.input.readings).items():
-    qualities[asset] = quality = read_json(folder / "quality.json")
+for asset, folder in folders.items():
     readings[asset] = pd.read_parquet(folder / "readings.parquet")
     parts = [events_of(listed, asset)]
-    if truth := quality["columns"]["truth"]:
+    if truth := qualities[asset]["columns"]["truth"]:
         parts.append(
             events_from_column(readings[asset].pop(truth).set_axis(readings[asset]["time"]))
         )

@@ -24,6 +24,7 @@ def work(asset: str, folder: Path) -> None:
         columns["groups"],
         zlib.crc32(asset.encode(), settings["seed"]),  # each asset gets faults of its own
         columns["sensors"],
+        settings["timezone"],
     )
     readings.to_parquet(folder / "readings.parquet", index=False)
     events.to_parquet(folder / "events.parquet", index=False)

@@ -1,11 +1,11 @@
 import json
 from pathlib import Path
 
+from faultlens.config.forecast import Fitting
 from faultlens.forecast.baselines import baseline_forecasts
 from faultlens.forecast.forecaster import load
 from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time
-from faultlens.jobs.forecast_settings import fitting_of
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
 
@@ -20,7 +20,7 @@ def work(asset: str, folder: Path) -> None:
         [name for name in dict.fromkeys(names) if name != model.architecture],
         read_by_time(source[asset] / "readings.parquet"),
         model.framing,
-        fitting_of(settings),
+        Fitting(**settings["training"]),
         settings["seed"],
         cache_folder(snakemake),
         f"{snakemake.wildcards.analysis} {asset}".strip(),

@@ -1,10 +1,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from faultlens.config.forecast import Fitting
 from faultlens.forecast.forecaster import Forecaster, save
 from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time, read_json
-from faultlens.jobs.forecast_settings import fitting_of
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
 
@@ -17,7 +17,7 @@ def work(asset: str, folder: Path) -> None:
     model, selection = Forecaster.fit(
         read_by_time(source[asset] / "readings.parquet"),
         quality["columns"],
-        fitting_of(settings),
+        Fitting(**settings["training"]),
         settings["seed"],
         cache_folder(snakemake),
         f"{snakemake.wildcards.analysis} {asset}".strip(),

@@ -44,6 +44,12 @@ def test_a_known_span_is_taken_as_it_is_and_an_earlier_fault_keeps_its_rows(log)
     assert hours(samples, "fan") == list(range(56, 61))
 
 
+def test_a_harmless_excursion_is_normal(log):
+    harmless = {"start": TIMES[50], "end": TIMES[55], "label": "harmless excursion"}
+    samples = label(log, harmless, {"start": TIMES[300], "label": "fan"})
+    assert hours(samples, "normal")[:100] == list(range(100))
+
+
 def test_an_event_labels_only_its_own_asset(log):
     samples = label(log, {"start": TIMES[99], "label": "fan", "asset": "B"}, assets="AB")
     assert set(samples.rows["asset"][samples.rows["label"] == "fan"]) == {"B"}

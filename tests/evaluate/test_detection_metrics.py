@@ -153,3 +153,9 @@ def test_thinning_loses_no_peak():
     kept = thinned(frame, "score")
     assert len(kept) <= 4000
     assert {17, 250_001, 499_999} <= set(kept.index)
+
+
+def test_a_harmless_excursion_is_no_fault():
+    span = {"start": TIMES[10], "end": TIMES[20]}
+    found = faults(span | {"label": "harmless excursion"}, span | {"label": "pre-symptom"})
+    assert [fault.label for fault in found] == ["pre-symptom"]

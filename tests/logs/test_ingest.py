@@ -211,6 +211,13 @@ def test_long_table_with_its_own_names(write, load):
     assert result.quality["rows"]["dropped"] == {"tag not used": 1, "merged by resampling": 2}
 
 
+def test_tags_that_differ_by_a_final_full_stop_are_one_sensor(write, load):
+    first = write("time,tag,value", *minutes("Oil temp.,1", "Oil temp,2"))
+    later = write("time,tag,value", "2024-06-01 00:00,Oil temp,3", name="later.csv")
+    readings = load(first, later).readings
+    assert readings.drop(columns="time").to_dict("list") == {"Oil temp.": [1, 2, 3]}
+
+
 def test_one_bad_asset_spares_the_others(write, load):
     path = write("time,unit,rpm", *minutes("7,80", "7,90"), *minutes("B,0", "B,0"), *minutes(",5"))
     settings = {"asset": "Unit", "running": {"rpm": {"above": 1}}}

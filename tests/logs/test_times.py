@@ -4,8 +4,8 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
+from faultlens.config.base import to_clock
 from faultlens.logs import read
-from faultlens.logs.times import to_clock
 
 
 def local_log(utc, zone):

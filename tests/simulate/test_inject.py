@@ -108,12 +108,18 @@ def test_the_seed_decides_the_places(readings):
     assert not first.equals(other)
 
 
-@pytest.mark.parametrize("zone", [None, "Asia/Seoul"])
-@pytest.mark.parametrize("after", [0.6, "2024-01-09 08:00"])
+@pytest.mark.parametrize(
+    ("after", "zone"),
+    [
+        (0.6, None),
+        ("2024-01-09 08:00", None),
+        ("2024-01-08 22:00", "Pacific/Honolulu"),
+        ("2024-01-09 17:00", "Asia/Seoul"),
+    ],
+)
 def test_nothing_changes_before_after(readings, after, zone):
-    readings["time"] = readings["time"].dt.tz_localize(zone)
     fault = {"label": "late", "shifts": {"a": 1}, "count": 12}
-    changed, events = inject(readings, Injection(faults=[fault], after=after), {}, 0)
+    changed, events = inject(readings, Injection(faults=[fault], after=after), {}, 0, timezone=zone)
     assert changed[:600].equals(readings[:600])
     assert readings["time"][600] <= events["start"].min() <= readings["time"][799]
 

@@ -83,6 +83,21 @@ def test_local_times_come_back_local_and_a_sensor_that_falls_silent_is_named(pro
     assert f"No more readings of pressure after {log['time'][2799]:%d %b %Y %H:%M}" in page
 
 
+def test_events_with_offsets_need_the_logs_zone_and_injection_follows_it(project):
+    project.write_pump("pump.csv", rows=200)
+    (project.folder / "events.csv").write_text("start,label\n2024-03-01T05:00+09:00,leak\n")
+    fault = "{label: hot, shifts: {bearing: 5}, count: 2}"
+    keys = f"files: pump.csv, events: events.csv, inject: {{faults: [{fault}], after: 2024-03-02}}"
+    target = "results/datasets/p/events.csv"
+    project.configure(f"datasets: {{p: {{{keys}}}}}")
+    assert "Set `timezone`" in project.faultlens("run", "--until", "gather_dataset", fails=True)
+    project.configure(f"datasets: {{p: {{{keys}, timezone: Asia/Tokyo}}}}")
+    project.run("--until", "gather_dataset")
+    leak, *injected = pd.read_csv(project.folder / target)["start"]
+    assert leak == "2024-03-01 05:00:00+09:00"
+    assert min(injected) >= "2024-03-02"
+
+
 def test_a_bad_asset_costs_the_others_nothing_and_odd_names_stay_text(project):
     odd = "=<b>$x$ 온도"
     for seed, asset in enumerate(["T 1", "터빈"]):

@@ -11,9 +11,10 @@ from faultlens.classify.preparation import Preparation
 from faultlens.classify.samples import NO_CASE, Samples, chosen_features
 from faultlens.config.base import spell
 from faultlens.config.diagnosis import Classifying, Labelling
+from faultlens.config.scenarios import HARMLESS
 from faultlens.errors import InputError
-from faultlens.logs.names import listed, matching
-from faultlens.logs.spelling import one_spelling, plain
+from faultlens.logs.names import key, listed, matching
+from faultlens.logs.spelling import one_spelling
 
 NORMAL, UNNAMED = "normal", "fault"
 CYCLE_STEPS, PAUSE_STEPS = 24, 2.5
@@ -43,7 +44,7 @@ def log_samples(
     settings: Labelling,
 ) -> Samples:
     """`logs` holds each asset's readings and quality. Faults are rare, so assets are pooled."""
-    cases = _cases(events[events["asset"].isin(list(logs))])
+    cases = _cases(events[events["asset"].isin(list(logs)) & (events["label"] != HARMLESS)])
     features, parts, notes = [], [], []
     for asset, (readings, quality) in logs.items():
         names, counters = chosen_features(quality, settings)
@@ -108,7 +109,7 @@ def _cases(events: pd.DataFrame) -> pd.DataFrame:
     onset = events["start"].where(events["end"].notna() | (events["start"] < failure))
     names = one_spelling(events["label"].replace("", UNNAMED))
     cases = events.assign(onset=onset, failure=failure, first=onset.fillna(failure), last=last)
-    cases["label"] = names.mask(names.map(plain) == NORMAL, NORMAL)
+    cases["label"] = names.mask(names.map(key) == NORMAL, NORMAL)
     return cases.sort_values("last", kind="stable", ignore_index=True)
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from difflib import get_close_matches
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, model_validator
 
@@ -72,6 +73,13 @@ def _moment(value: Any) -> datetime:
         except ValueError:
             pass
     raise ValueError(f"'{value}' is not a date. Write it as 2020-01-31 or 2020-01-31 14:00.")
+
+
+def to_clock(moment: datetime, timezone: str | None) -> datetime:
+    """A date from the config, on the clock of the readings."""
+    if moment.tzinfo is None and timezone is not None:
+        moment = moment.replace(tzinfo=ZoneInfo(timezone))
+    return moment if moment.tzinfo is None else moment.astimezone(UTC).replace(tzinfo=None)
 
 
 def _listed(value: Any) -> Any:

@@ -6,6 +6,8 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
+from faultlens.config.scenarios import HARMLESS
+
 EVENT_COLUMNS = ["start", "end", "failure", "label", "sensors"]
 # Maintenance logs often enter one breakdown on several days, under several components.
 ONE_EPISODE = pd.Timedelta(days=3)
@@ -45,7 +47,7 @@ def combined(parts: list[pd.DataFrame]) -> pd.DataFrame:
 def faults_of(events: pd.DataFrame, lead_window: timedelta) -> list[Fault]:
     """One asset's faults. An event with a lone `start` or `failure` is a dated breakdown."""
     faults: list[Fault] = []
-    for event in events.itertuples():
+    for event in events[events["label"] != HARMLESS].itertuples():
         failure = next(t for t in (event.failure, event.end, event.start) if pd.notna(t))
         # A maintenance log gives only the day, at any hour of which the machine may have failed.
         day_end = failure + int(failure == failure.normalize()) * pd.Timedelta("23:59:59.999999")

@@ -14,7 +14,6 @@ from faultlens.detect.known import KnownFault
 from faultlens.detect.monitor import Monitor
 from faultlens.evaluate.truth import combined, faults_of
 from faultlens.logs.events import events_of, read_listed
-from faultlens.logs.times import to_clock
 
 
 class Trainer:
@@ -24,9 +23,6 @@ class Trainer:
         settings, known = json.loads(fitting), json.loads(events)
         self.seed, self.reading = settings["seed"], settings["reading"]
         self.training = Training(**settings["training"])
-        if self.training.train_until:
-            until = to_clock(self.training.train_until, self.reading["timezone"])
-            self.training = self.training.model_copy(update={"train_until": until})
         self.listed = read_listed(known) if known else None
         self.lead_window = pd.Timedelta(seconds=known["lead_window"] if known else 0)
 

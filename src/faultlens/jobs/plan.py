@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from faultlens.config.base import Settings
+from faultlens.config.base import Settings, to_clock
 from faultlens.config.load import load_config
 from faultlens.config.public import SOURCES, public_files
 from faultlens.config.reading import Reading
@@ -147,7 +147,7 @@ class Plan:
 
     def injection(self, wildcards: Any) -> str:
         dataset = self.config.datasets[self.dataset_of(wildcards)]
-        return as_param(inject=dataset.inject, seed=self.config.seed)
+        return as_param(inject=dataset.inject, timezone=dataset.timezone, seed=self.config.seed)
 
     def truth(self, wildcards: Any) -> str:
         return self._listed(wildcards.dataset)
@@ -222,10 +222,13 @@ class Plan:
             variant = self.variant(wildcards)
             if not fitting:
                 return as_param(**section(variant.settings, part))
-            reading = section(self.config.datasets[variant.settings.dataset], Reading)
-            return as_param(
-                training=section(variant.settings, part), seed=variant.seed, reading=reading
+            dataset, until = (
+                self.config.datasets[variant.settings.dataset],
+                variant.settings.train_until,
             )
+            training = section(variant.settings, part)
+            training["train_until"] = until and to_clock(until, dataset.timezone)
+            return as_param(training=training, seed=variant.seed, reading=section(dataset, Reading))
 
         return of
 

@@ -18,17 +18,20 @@ from faultlens.logs.numbers import NO_READING
 from faultlens.logs.rows import labels
 from faultlens.logs.sources import sources_of
 from faultlens.logs.stamps import DAY, NO_TIME, as_text, has_clock, parse_stamps
-from faultlens.logs.tables import TORN, Table, open_table
+from faultlens.logs.tables import Table, open_table
 from faultlens.logs.times import instants
 
 TIMES = ("start", "end", "failure")
 TEXTS = ("asset", "label", "sensors")
 
 
-def read_events(files: Sequence[Path], settings: Events, reading: Reading) -> pd.DataFrame:
+def read_events(
+    files: Sequence[Path], settings: Events, reading: Reading, zoned: bool = True
+) -> pd.DataFrame:
     """The events in the files' order: start, end, failure, asset, label and sensors.
 
     Times are on the clock of the readings, and NaT where not given. `sensors` is joined by `;`.
+    Unless that clock is `zoned`, a time with an offset has no place on it.
     """
     # The list is rarely written by the logger, so its dialect is detected afresh.
     first = settings.columns.get("start") or settings.columns.get("failure") or "start"
@@ -36,7 +39,10 @@ def read_events(files: Sequence[Path], settings: Events, reading: Reading) -> pd
     columns = {table: _columns(table, settings) for table in tables if table.names}
     order = _date_order(columns, settings, reading)
     empty = {name: np.zeros(0, int if name in TIMES else object) for name in TIMES + TEXTS}
-    parts = [empty, *(_read(table, names, order, reading) for table, names in columns.items())]
+    parts = [
+        empty,
+        *(_read(table, names, order, reading, zoned) for table, names in columns.items()),
+    ]
     found = {name: np.concatenate([part[name] for part in parts]) for name in empty}
     assets = {key(theirs): ours for theirs, ours in settings.assets.items()}
     found["asset"] = np.array([assets.get(key(name), name) for name in found["asset"]], object)
@@ -50,10 +56,10 @@ def read_events(files: Sequence[Path], settings: Events, reading: Reading) -> pd
     return pd.DataFrame(times | {name: pd.Series(found[name], dtype="str") for name in TEXTS})
 
 
-def read_listed(settings: dict[str, Any]) -> pd.DataFrame:
+def read_listed(settings: dict[str, Any], zoned: bool = True) -> pd.DataFrame:
     """The events of `files`, read with `events` and `reading` given as plain data."""
     files, events = [Path(file) for file in settings["files"]], settings["events"] or {"files": []}
-    return read_events(files, Events(**events), Reading(**settings["reading"]))
+    return read_events(files, Events(**events), Reading(**settings["reading"]), zoned)
 
 
 def events_of(listed: pd.DataFrame, asset: str) -> pd.DataFrame:
@@ -90,16 +96,9 @@ def _date_order(
 
 
 def _read(
-    table: Table, columns: dict[str, str], order: str | None, reading: Reading
+    table: Table, columns: dict[str, str], order: str | None, reading: Reading, zoned: bool
 ) -> dict[str, np.ndarray]:
-    chunks = list(table.chunks(list(columns.values())))
-    for chunk in chunks:
-        # A lost event would silently change every score, so here damage is not just counted.
-        if len(torn := chunk.dropped.get(TORN, chunk.lines[:0])):
-            raise InputError(
-                f"{table.place(torn[0])} does not have the header's {len(table.names)} cells. "
-                f"Put quotes around any cell that holds {table.separator!r}."
-            )
+    chunks = list(table.whole_chunks(list(columns.values())))
     lines = np.array([line for chunk in chunks for line in chunk.lines], int)
     found = {}
     for role in TIMES + TEXTS:
@@ -107,7 +106,7 @@ def _read(
         if role in columns and chunks:
             cells = pl.concat([chunk.cells[columns[role]] for chunk in chunks])
         if role in TIMES:
-            found[role] = _times(cells, role, table, lines, order, reading)
+            found[role] = _times(cells, role, table, lines, order, reading, zoned)
         else:
             found[role] = np.array(labels(cells, table, lines).fill_null("").to_list(), object)
     dated = (found["start"] != NO_TIME) | (found["failure"] != NO_TIME)
@@ -132,6 +131,7 @@ def _times(
     lines: np.ndarray,
     order: str | None,
     reading: Reading,
+    zoned: bool,
 ) -> np.ndarray:
     text = as_text(cells).fill_null("")
     unit = time_format_of(text.to_list(), Reading())
@@ -139,6 +139,11 @@ def _times(
     time, given = stamps.micros.copy(), ~text.str.contains(NO_READING).to_numpy()
     if role == "end" and unit is None:
         time[(time != NO_TIME) & ~np.array([has_clock(cell) for cell in text], bool)] += DAY - 1
+    if not zoned and len(fixed := np.flatnonzero(stamps.utc & (time != NO_TIME))):
+        raise InputError(
+            f"{table.place(lines[fixed[0]])}: '{text[int(fixed[0])]}' is in UTC or has an offset, "
+            "but the logs' stamps have no zone. Set `timezone` to theirs."
+        )
     if reading.timezone:
         local = (time != NO_TIME) & ~stamps.utc
         time[local] = instants(time[local], reading.timezone)[role == "end"]

@@ -8,8 +8,9 @@ from functools import lru_cache
 
 @lru_cache(maxsize=16_384)
 def key(name: str) -> str:
-    """The form in which names are compared: without letter case or padding."""
-    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    """The form in which names are compared: without letter case, padding or a final full stop."""
+    plain = " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    return plain.rstrip(". ") or plain
 
 
 def matching(patterns: Iterable[str], names: Iterable[str]) -> list[str]:

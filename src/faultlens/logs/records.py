@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from faultlens.config.base import to_clock
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.layout import Layout, to_read
@@ -15,7 +16,7 @@ from faultlens.logs.sentinels import declared_values, looks_like_sentinel, suspe
 from faultlens.logs.stamps import NO_TIME
 from faultlens.logs.tables import BLOCK_CELLS, EMPTY, MAX_COLUMNS, Chunk, Table
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import MICROSECOND, instants, to_clock, to_micros, unfold, written
+from faultlens.logs.times import MICROSECOND, instants, to_micros, unfold, written
 from faultlens.logs.work import ahead
 
 MAX_ASSETS = 1000

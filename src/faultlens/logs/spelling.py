@@ -5,14 +5,9 @@ import pandas as pd
 from faultlens.logs.names import key
 
 
-def plain(name: str) -> str:
-    """The form in which labels are compared."""
-    return key(name).rstrip(".")
-
-
 def one_spelling(names: pd.Series) -> pd.Series:
     """`Bearing` and `bearing.`, or `2` and `2.0`, are one class, spelled as most rows spell it."""
     names = names.str.normalize("NFC").str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
     usual: dict[str, str] = {}
-    spelled = {name: usual.setdefault(plain(name), name) for name in names.value_counts().index}
+    spelled = {name: usual.setdefault(key(name), name) for name in names.value_counts().index}
     return names.map(spelled).astype("str")

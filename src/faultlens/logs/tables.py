@@ -76,6 +76,16 @@ class Table:
             return _text_chunks(self, columns)
         return (_sheet_chunks if self.sheet else _parquet_chunks)(self, columns)
 
+    def whole_chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
+        """For a list of events or recordings, in which a lost row would change every score."""
+        for chunk in self.chunks(columns):
+            if len(torn := chunk.dropped.get(TORN, chunk.lines[:0])):
+                raise InputError(
+                    f"{self.place(torn[0])} does not have the header's {len(self.names)} cells. "
+                    f"Put quotes around any cell that holds {self.separator!r}."
+                )
+            yield chunk
+
 
 def open_table(source: Source, settings: Reading) -> tuple[Table, Sample]:
     """A table and the text of its first rows. An empty file gives a table without names."""

@@ -1,7 +1,6 @@
 """The dataset's clock: as written if no zone is known, and otherwise UTC."""
 
-from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -10,13 +9,6 @@ from faultlens.logs.stamps import DAY, NO_TIME
 
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
-
-
-def to_clock(moment: datetime, timezone: str | None) -> datetime:
-    """A date from the config, on the clock of the readings."""
-    if moment.tzinfo is None and timezone is not None:
-        moment = moment.replace(tzinfo=ZoneInfo(timezone))
-    return moment if moment.tzinfo is None else moment.astimezone(UTC).replace(tzinfo=None)
 
 
 def to_micros(moment: datetime) -> int:

@@ -24,16 +24,18 @@ def inject(
     groups: dict[str, list[str]],
     seed: int,
     measured: list[str] | None = None,
+    timezone: str | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A copy of `readings` with the faults added, and the table of events.
 
     An event has `start` and `end` (its first and last changed row), `label`, and `sensors`: the
     changed columns joined by `;`, largest shift first, measured in robust standard deviations.
     `measured` are the sensors among which scenarios choose, if not all columns of floats.
+    With a `timezone` the readings are in UTC, and a date in `after` is of that zone.
     """
     if readings["time"].nunique() < 2:
         raise InputError("Cannot inject faults: the log is too short, with fewer than two times.")
-    sensors, timeline = _Sensors(readings, groups), Timeline(readings["time"])
+    sensors, timeline = _Sensors(readings, groups), Timeline(readings["time"], timezone)
     plans = [_Plan(fault, sensors, timeline, settings) for fault in settings.faults]
     wanted = [
         (length, plan, stream(seed, "inject", index, number))

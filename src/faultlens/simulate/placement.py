@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from faultlens.config.base import to_clock
 from faultlens.config.simulation import Fault
 
 Rows = NDArray[np.bool_]
@@ -19,8 +20,8 @@ ELBOW_ROOM = 12  # rows between events where possible, so that each can raise an
 class Timeline:
     """The rows of a log, its gaps, and the rows that events have taken."""
 
-    def __init__(self, time: pd.Series) -> None:
-        self.time = time
+    def __init__(self, time: pd.Series, timezone: str | None) -> None:
+        self.time, self.timezone = time, timezone
         self.seconds = (time - time.iloc[0]).dt.total_seconds().to_numpy()
         self.pauses = np.diff(self.seconds)
         steps = self.pauses[self.pauses > 0]
@@ -43,12 +44,7 @@ class Timeline:
         """The rows from a time on, or after a share of all rows."""
         if not isinstance(after, datetime):
             return np.arange(len(self.time)) >= after * len(self.time)
-        moment, zone = pd.Timestamp(after), self.time.dt.tz
-        if moment.tz is None:
-            moment = moment.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
-        else:
-            moment = moment.tz_convert(zone)
-        return (self.time >= moment).to_numpy()
+        return (self.time >= to_clock(after, self.timezone)).to_numpy()
 
     def unbroken(self, length: int, allowed: Rows) -> Rows:
         """The rows at which `length` `allowed` rows without a gap begin."""

@@ -18,7 +18,7 @@ from faultlens.logs.names import key
 from faultlens.logs.numbers import NATIVE, NO_READING
 from faultlens.logs.rows import labels
 from faultlens.logs.sources import Source, sources_of
-from faultlens.logs.tables import TORN, Sample, Table, open_table
+from faultlens.logs.tables import Sample, Table, open_table
 from faultlens.vibration.cells import decimal_mark, numbers
 
 NORMAL = "normal"
@@ -118,12 +118,7 @@ def _rows(table: Table, sample: Sample) -> list[tuple[int, dict[str, Any]]]:
     numeric = [name for role, name in columns.items() if role in NUMBERS]
     decimal = _decimal(table, sample, numeric)
     rows = []
-    for chunk in table.chunks(list(columns.values())):
-        if len(torn := chunk.dropped.get(TORN, chunk.lines[:0])):
-            raise InputError(
-                f"{table.place(torn[0])} does not have the header's {len(table.names)} cells. "
-                f"Put quotes around any cell that holds {table.separator!r}."
-            )
+    for chunk in table.whole_chunks(list(columns.values())):
         cells: dict[str, list[Any]] = {}
         for role, name in columns.items():
             if role in NUMBERS:
