@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from faultlens.detect.reconstruction import reconstruct
+from faultlens.detect.residual import History, Residual
 from faultlens.explain.scores import explain_scores
 
 FAULT = slice(2000, 2040)
@@ -126,3 +127,17 @@ def test_a_sensor_that_starts_to_scatter_is_found(fit, machine):
     rows = alarmed_rows(fit(readings), readings)
     assert len(rows) > 70
     assert set(rows) <= set(range(2000, 2106))
+
+
+def test_a_long_history_gives_the_same_fit_in_parts_as_at_once(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = np.cumsum(rng.normal(size=(2500, 1)), axis=0) + rng.normal(size=(2500, 4))
+    X[970:1010, 2] += 3  # across the edge of a part
+    history = History(X, 60.0 * np.arange(2500), np.zeros(4, bool), np.zeros(4), np.full(4, np.nan))
+    whole, scores = Residual.fit(history)
+    for module in ("checks", "limits", "residual"):
+        monkeypatch.setattr(f"faultlens.detect.{module}.CELLS", 1)
+    parts, again = Residual.fit(history)
+    np.testing.assert_allclose(parts.limits, whole.limits, rtol=1e-10)
+    np.testing.assert_allclose(parts.peaks, whole.peaks, rtol=1e-10)
+    np.testing.assert_allclose(again, scores, rtol=1e-10)

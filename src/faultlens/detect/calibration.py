@@ -7,7 +7,7 @@ import numpy as np
 
 from faultlens.detect import checks
 from faultlens.detect.gaussian import Gaussian, imputed
-from faultlens.detect.limits import BLOCKS, caution, habitual_limit, usual_spread
+from faultlens.detect.limits import BLOCKS, by_columns, caution, habitual_limit, usual_spread
 
 # The least limit of each check, in standard deviations of one row's deviation.
 LEAST_LIMITS = np.array([5.0, 5.0, 2.0, 2.0, 3.0, 1.3, 1.3])[:, None]
@@ -25,7 +25,7 @@ class Calibration(NamedTuple):
 def scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's centre and scale, and the scaled variance below which it cannot be trusted."""
     center = np.nanmedian(X, axis=0)
-    steps = [np.diff(np.unique(column[np.isfinite(column)])) for column in X.T]
+    steps = (np.diff(np.unique(column[np.isfinite(column)])) for column in X.T)
     # A sensor that never moved has no known resolution: allow it 3% of its level.
     step = np.array(
         [s.min() if len(s) else 0.03 * abs(c) or 0.3 for s, c in zip(steps, center, strict=True)]
@@ -42,14 +42,16 @@ def calibrate(design: np.ndarray, terms: np.ndarray, floor: np.ndarray, days: fl
     sensors = len(floor)
     floor = np.pad(floor, (0, design.shape[1] - sensors), constant_values=1e-4)
     # Wild values would ruin even a first fit, so they go before any model is consulted.
-    tame = np.maximum(habitual_limit(design, caution(design, days)), 5 * np.sqrt(floor))
+    habit = [habitual_limit(rows, caution(rows, days)) for _, rows in by_columns(design)]
+    tame = np.maximum(np.concatenate(habit), 5 * np.sqrt(floor))
     clean = np.hstack([np.where(np.abs(design) > tame, np.nan, design), terms])
     floor = np.append(floor, (terms**2).mean(axis=0) / 100 + 1e-9)
-    design = np.hstack([design, terms])
+    design = np.hstack([design, terms]) if terms.size else design
     _, limits, held_out = _calibrated(design, clean, sensors, floor, days)
     # A fault in the history stands out to the folds that did not see it. Learn without it.
     faulty = checks.ratios(held_out, limits, support=3).max(axis=0) > 1
     clean[:, :sensors][faulty] = np.nan
+    del held_out
     return _calibrated(design, clean, sensors, floor, days)
 
 
@@ -62,33 +64,36 @@ def _calibrated(
     edges = [0, *(part[0] for part in np.array_split(useful, FOLDS)[1:]), len(design)]
     folds = [
         (
-            design[start:stop],
+            slice(start, stop),
             Gaussian.fit(filled[(useful < start) | (useful >= stop)], sensors, floor),
         )
         for start, stop in pairwise(edges)
     ]
+    del filled
     windows = 1 + (len(design) >= LONG_HISTORY)
     spreads = np.array([model.level_spread, np.ones(sensors)])
     limits = (LEAST_LIMITS * spreads[VIEWS])[: 3 + 2 * windows]
+    held_out = level, relation = np.empty((2, len(design), sensors))
+    for rows, fold in folds:
+        level[rows] = fold.levels(design[rows])
+    reached = [_widen(limits[:, part], 0, rows, days) for part, rows in by_columns(level)]
+    for rows, fold in folds:
+        relation[rows] = fold.deviations(design[rows], limits).relation
+    for part, values in by_columns(relation):
+        reached.append(_widen(own := limits[:, part], 1, values, days))
+        scatter = habitual_limit(checks.means(np.abs(values), 1)[0], 0)
+        # A steady shift also raises the mean size, and must not trip this check before its own.
+        own[checks.SCATTER] = np.max([own[checks.SCATTER], scatter, own[3] + 1], axis=0)
+    # Where any sensor has shown a small lasting shift, such shifts are no news in the others.
+    limits[checks.SCATTER + 1 :] *= max(1, 1.5 * max(reached))
+    return Calibration(model, limits, held_out)
 
-    def widen(view: int, rows: np.ndarray) -> list[np.ndarray]:
-        means = checks.means(rows, windows)
-        cautions = [caution(rows, days), *[caution(means[0], days)] * windows]
-        signed = [check for check in range(len(limits)) if check != checks.SCATTER][view::2]
-        for check, values, factor in zip(signed, [rows, *means], cautions, strict=True):
-            limits[check] = np.maximum(limits[check], habitual_limit(values, factor))
-        return means[1:]
 
-    level = np.vstack([fold.levels(rows) for rows, fold in folds])
-    long_level = widen(0, level)
-    relation = np.vstack([fold.deviations(rows, limits).relation for rows, fold in folds])
-    long_relation = widen(1, relation)
-    scatter = habitual_limit(checks.means(np.abs(relation), 1)[0], 0)
-    # A steady shift also raises the mean size, and must not trip this check before its own.
-    limits[checks.SCATTER] = np.max([limits[checks.SCATTER], scatter, limits[3] + 1], axis=0)
-    if windows > 1:
-        # Where any sensor has shown a small lasting shift, such shifts are no news in the others.
-        longest = limits[checks.SCATTER + 1 :]
-        reached = np.abs([*long_level, *long_relation]) / longest[:, None]
-        longest *= max(1, 1.5 * np.nanmax(reached))
-    return Calibration(model, limits, np.array([level, relation]))
+def _widen(limits: np.ndarray, view: int, rows: np.ndarray, days: float) -> float:
+    """Raise a view's limits to its habit, in place. Return how near its last check comes."""
+    signed = [check for check in range(len(limits)) if check != checks.SCATTER][view::2]
+    means = checks.means(rows, len(signed) - 1)
+    cautions = [caution(rows, days), *[caution(means[0], days)] * len(means)]
+    for check, values, factor in zip(signed, [rows, *means], cautions, strict=True):
+        limits[check] = np.maximum(limits[check], habitual_limit(values, factor))
+    return np.fmax.reduce(np.abs(means[-1]) / limits[signed[-1]], axis=None, initial=0)

@@ -6,7 +6,7 @@ first window, the scatter, and then the two means over each longer window.
 
 import numpy as np
 
-from faultlens.detect.limits import trailing_mean
+from faultlens.detect.limits import CELLS, trailing_mean
 
 WINDOW = 10  # rows averaged: a large deviation shows at once, a small one by lasting
 LONGER = 4  # each further window is this many of the one before
@@ -28,6 +28,15 @@ def means(rows: np.ndarray, windows: int) -> list[np.ndarray]:
 
 def ratios(deviations: np.ndarray, limits: np.ndarray, support: int) -> np.ndarray:
     """The largest multiple of a limit among the level's checks, and among the relation's."""
+    largest, size = np.empty_like(deviations), max(CELLS // deviations.shape[2], 1000)
+    for start in range(0, deviations.shape[1], size):
+        seen = min(start, memory(limits))
+        part = _ratios(deviations[:, start - seen : start + size], limits, support)
+        largest[:, start : start + size] = part[:, seen:]
+    return largest
+
+
+def _ratios(deviations: np.ndarray, limits: np.ndarray, support: int) -> np.ndarray:
     largest = np.fmax(np.abs(deviations) / limits[:2, None], 0)
     # An alarm must end with its cause. So rows that alarm by themselves hardly enter the means,
     # and a mean counts only as far as the newest rows support it.

@@ -65,9 +65,11 @@ class Features:
         for members in self.sources.values():
             for name in set(members).difference(readings.columns):
                 raise InputError(f"The readings lack '{name}'. {nearest(name, readings.columns)}")
-        return pd.DataFrame(
-            {name: readings[members].mean(axis=1) for name, members in self.sources.items()}
-        )
+        means = {
+            name: readings[members].mean(axis=1) if members[1:] else readings[members[0]]
+            for name, members in self.sources.items()
+        }
+        return pd.DataFrame(means, dtype=float)
 
     def covering(self, patterns: list[str], groups: dict[str, list[str]]) -> list[str]:
         """The sensors that are, or average over, the columns or `groups` that `patterns` name."""

@@ -1,7 +1,7 @@
 """How far each sensor strays when nothing is wrong, judged from its held-out deviations."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.fft import irfft, rfft
@@ -13,15 +13,26 @@ MARGIN = 3.0
 SIGMAS = 5.0
 FEW_SWINGS = 18  # a signal with so many independent values in the history gets twice the limit
 LEAST_STUCK = 30  # rows
+CELLS = 100_000  # worked on at a time, so that they stay in the processor's cache
+
+
+def by_columns(values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """A few columns at a time, each contiguous in memory, which makes sums over rows quick."""
+    width = max(1, CELLS // len(values))
+    for start in range(0, values.shape[1], width):
+        columns = slice(start, start + width)
+        yield columns, np.asfortranarray(values[:, columns])
 
 
 def trailing_mean(values: np.ndarray, window: int, stride: int = 1) -> np.ndarray:
     """The mean of each row and those before it. Absent and missing values count as 0."""
-    padded = np.zeros(((window - 1) * stride + len(values), values.shape[1]))
+    padded = np.zeros_like(
+        values, float, shape=((window - 1) * stride + len(values), values.shape[1])
+    )
     missing = np.isnan(values)
     np.copyto(padded[(window - 1) * stride :], values, where=~missing)
     # Adding the same terms in the same order gives the same bits wherever the log is cut.
-    total = np.zeros(values.shape)
+    total = np.zeros_like(values, float)
     for lag in range(0, window * stride, stride):
         total += padded[lag : lag + len(values)]
     total /= window
@@ -51,7 +62,7 @@ def lasting(sizes: np.ndarray) -> np.ndarray:
 
 def habitual_limit(deviations: np.ndarray, widen: np.ndarray | float) -> np.ndarray:
     """The size of deviation that each column would not reach by habit. Rows are in time order."""
-    reach = MARGIN * _by_block(lasting(np.abs(deviations)), np.nanmax, HABITUAL)
+    reach = MARGIN * _by_block(lasting(np.abs(deviations)), np.fmax.reduce, HABITUAL)
     return np.maximum(reach, SIGMAS * usual_spread(deviations) * widen)
 
 
@@ -68,14 +79,24 @@ def caution(deviations: np.ndarray, days: float) -> np.ndarray:
     Minutes tell little of how far a temperature wanders. What is still slow after weeks is ageing,
     which must not hide a fault.
     """
-    bound = 1.5 * _by_block(np.abs(deviations), np.nanmax, HABITUAL)
+    bound = 1.5 * _by_block(np.abs(deviations), np.fmax.reduce, HABITUAL)
     deviations = deviations.clip(-bound, bound)
     known = np.isfinite(deviations)
     count = known.sum(axis=0).clip(1)
     centred = np.where(known, deviations - np.nansum(deviations, axis=0) / count, 0.0)
-    size = 2 ** int(2 * len(centred)).bit_length()
-    covariance = irfft(np.abs(rfft(centred.T, size)) ** 2, size)[:, : len(centred)]
-    correlation = covariance / covariance[:, :1].clip(1e-300)
-    memory = 2 * np.sum(correlation, axis=1, where=np.minimum.accumulate(correlation > 0, 1)) - 1
     most = np.clip(10 / np.sqrt(days), 2, 10)
-    return (1 + (FEW_SWINGS * memory / count) ** 2).clip(max=most)
+    return (1 + (FEW_SWINGS * _memory(centred.T) / count) ** 2).clip(max=most)
+
+
+def _memory(series: np.ndarray) -> np.ndarray:
+    """The rows that count as one: the autocorrelation, summed both ways up to its first zero."""
+    rows = series.shape[1]
+    # That zero is seldom far, and fewer lags need less padding.
+    for lags in (rows // 8 + 1, rows):
+        size = min(odd << ((rows + lags) // odd).bit_length() for odd in (1, 3, 5, 9, 15))
+        spectrum = rfft(series, size)
+        covariance = irfft(spectrum * spectrum.conj(), size)[:, :lags]
+        positive = np.logical_and.accumulate(covariance > 0, axis=1)
+        if not positive[:, -1].any():
+            break
+    return 2 * covariance.sum(axis=1, where=positive) / covariance[:, 0].clip(1e-300) - 1

@@ -1,5 +1,7 @@
 """Each value's distance from what the trustworthy values of its row predict, under a Gaussian."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -9,44 +11,65 @@ SMOOTHING = 0.15
 ABRUPT = 2.5  # a deviation that is so many times its slow mean did not creep in
 
 
+class _Row(NamedTuple):
+    """The precision matrix, swept on the variables that one row has set aside.
+
+    Only its diagonal is kept up. With k of n variables aside, that costs k²n instead of kn².
+    """
+
+    precision: np.ndarray  # before any sweep
+    diagonal: np.ndarray
+    gradient: np.ndarray
+    aside: np.ndarray
+    order: np.ndarray  # the variables swept so far
+    columns: np.ndarray  # the column of each, as it was at its turn
+
+
 @njit(cache=True)
-def _sweep(precision: np.ndarray, gradient: np.ndarray, k: int) -> None:
+def _column(state: _Row, swept: int, k: int) -> np.ndarray:
+    """The column of a variable `k` that is not among the `swept` ones."""
+    column = state.columns[swept]
+    for j in range(len(column)):
+        column[j] = state.precision[k, j]
+    for turn in range(swept):
+        earlier, pivot = state.columns[turn], state.order[turn]
+        weight = earlier[k] / earlier[pivot]
+        for j in range(len(column)):
+            column[j] -= weight * earlier[j]
+        column[pivot] = weight
+    return column
+
+
+@njit(cache=True, error_model="numpy")
+def _sweep(state: _Row, swept: int, k: int) -> None:
     """Set variable `k` aside: the others are then predicted without it, and it from them."""
-    pivot = precision[k, k]
-    column = precision[k].copy()
+    column, gradient, diagonal = _column(state, swept, k), state.gradient, state.diagonal
+    pivot = column[k]
     step = gradient[k] / pivot
     for i in range(len(column)):
-        weight = column[i] / pivot
         gradient[i] -= column[i] * step
-        for j in range(len(column)):
-            precision[i, j] -= weight * column[j]
-    precision[k, :] = precision[:, k] = column / pivot
-    precision[k, k] = -1 / pivot
-    gradient[k] = step
+        diagonal[i] -= column[i] / pivot * column[i]
+    gradient[k], diagonal[k] = step, -1 / pivot
+    state.order[swept], state.aside[k] = k, True
 
 
 @njit(cache=True)
-def _culprit(
-    precision: np.ndarray,
-    gradient: np.ndarray,
-    aside: np.ndarray,
-    level: np.ndarray,
-    level_spread: np.ndarray,
-) -> int:
+def _culprit(state: _Row, swept: int, level: np.ndarray, level_spread: np.ndarray) -> int:
     """The next sensor to set aside, or -1."""
+    gradient, diagonal, aside = state.gradient, state.diagonal, state.aside
     worst, largest = -1, SET_ASIDE**2
     for i in range(len(level)):
-        if not aside[i] and gradient[i] ** 2 / precision[i, i] > largest:
-            worst, largest = i, gradient[i] ** 2 / precision[i, i]
+        if not aside[i] and gradient[i] ** 2 / diagonal[i] > largest:
+            worst, largest = i, gradient[i] ** 2 / diagonal[i]
     if worst < 0:
         return -1
     # When five cylinders cool together, the simplest story is that their inlet reads too warm.
     # But if that has a usual value and would need an unusual one, those who demand it are wrong.
-    demanded = abs(level[worst] - gradient[worst] / precision[worst, worst])
+    demanded = abs(level[worst] - gradient[worst] / diagonal[worst])
     if demanded > max(UNUSUAL * level_spread[worst], abs(level[worst])):
-        accused, hardest = worst, 0.0
+        accused, hardest, column = worst, 0.0, _column(state, swept, worst)
         for i in range(len(level)):
-            push = precision[accused, i] * level[i] * gradient[accused]
+            push = column[i] * level[i] * gradient[accused]
             unusual = abs(level[i]) > UNUSUAL * level_spread[i]
             if not aside[i] and i != accused and unusual and push > hardest:
                 worst, hardest = i, push
@@ -83,6 +106,9 @@ def reconstruct(
     waited, before = drift[-3], drift[-2:]
     gaps, spreads = np.empty((rows, size)), np.empty((rows, size))
     values, gradient, aside = np.empty(size), np.empty(size), np.empty(size, np.bool_)
+    diagonal, transposed = np.empty(size), precision.T.copy()
+    order, columns = np.empty(size, np.int64), np.empty((size, size))
+    state = _Row(precision, diagonal, gradient, aside, order, columns)
     for row in range(rows):
         level = levels[row]
         for i in range(size):
@@ -90,30 +116,29 @@ def reconstruct(
             aside[i] = np.isnan(values[i])
             if aside[i]:
                 values[i] = 0.0
+            gradient[i], diagonal[i] = 0.0, precision[i, i]
         for i in range(sensors):
             level[i] = centred[row, i] - offset[i] - explained[row, i]
             aside[i] |= abs(level[i]) > limits[0, i]
-        for i in range(size):
-            total = 0.0
-            for j in range(size):
-                total += precision[i, j] * values[j]
-            gradient[i] = total
-
-        swept = precision
-        if aside.any() or _culprit(swept, gradient, aside, level, level_spread) >= 0:
-            swept = precision.copy()
+        for j in range(size):
+            value = values[j]
             for i in range(size):
-                if aside[i]:
-                    _sweep(swept, gradient, i)
-            while True:
-                worst = _culprit(swept, gradient, aside, level, level_spread)
-                if worst < 0:
-                    break
-                _sweep(swept, gradient, worst)
-                aside[worst] = True
+                gradient[i] += transposed[j, i] * value
+
+        swept: Any = np.int64(0)  # a literal 0 would compile the helpers once more
         for i in range(size):
-            gaps[row, i] = gradient[i] if aside[i] else gradient[i] / swept[i, i]
-            spreads[row, i] = np.sqrt(-swept[i, i] if aside[i] else 1 / swept[i, i])
+            if aside[i]:
+                _sweep(state, swept, i)
+                swept += 1
+        while True:
+            worst = _culprit(state, swept, level, level_spread)
+            if worst < 0:
+                break
+            _sweep(state, swept, worst)
+            swept += 1
+        for i in range(size):
+            gaps[row, i] = gradient[i] if aside[i] else gradient[i] / diagonal[i]
+            spreads[row, i] = np.sqrt(-diagonal[i] if aside[i] else 1 / diagonal[i])
 
         for i in range(sensors):
             # A missing or wrong sensor's offset follows its expected value, to stay in step.

@@ -17,12 +17,11 @@ from faultlens.detect.acceptance import accepted
 from faultlens.detect.calibration import Calibration, calibrate, scaling
 from faultlens.detect.daily import fit_profile, usual_for_the_hour
 from faultlens.detect.gaussian import Gaussian, no_drift
-from faultlens.detect.limits import stuck_limit, trailing_mean, usual_spread
+from faultlens.detect.limits import CELLS, stuck_limit, trailing_mean, usual_spread
 from faultlens.detect.timing import DAY, NO_MEMORY, Timing
 
 LAGS = (4, 16, 64)  # temperatures follow the load of the last rows, not only the present one
 SUPPORT = 3
-CELLS = 100_000  # judged at a time, so that the work stays in the processor's cache
 RARE = 3.0  # usual spreads
 
 
@@ -85,16 +84,16 @@ class Residual:
         X, times, is_condition, harmless, repaired = history
         sensors, count = ~is_condition, int((~is_condition).sum())
         center, scale, floor = scaling(X)
-        scaled = (X - center) / scale
-        conditions = scaled[:, is_condition]
+        conditions = (X[:, is_condition] - center[is_condition]) / scale[is_condition]
         bends = [0.2, 0.5, 0.8] if len(X) >= 300 * conditions.shape[1] else []
         knots = np.nanquantile(conditions, bends, axis=0) if conditions.size else np.empty((0, 0))
         memory = LAGS[-1] if bends else LAGS[1]  # a short history cannot tell long lags apart
         timing = Timing.fit(times, settling.total_seconds() if settling else None)
-        design, span = _design(scaled, is_condition, knots, memory), (times[-1] - times[0]) / DAY
+        span = (times[-1] - times[0]) / DAY
 
         def calibrated(timing: Timing) -> Calibration:
             terms, unsettled, _ = timing.read(times, NO_MEMORY)
+            design = _design((X - center) / scale, is_condition, knots, memory)
             design[unsettled, :count] = np.nan
             return calibrate(design, terms, floor[sensors], span)
 
@@ -105,9 +104,9 @@ class Residual:
         slack = np.zeros((2, 2, count))
         slack[0][:, harmless[sensors] < 0], slack[1][:, harmless[sensors] > 0] = -np.inf, np.inf
         scores = checks.ratios(_outside(held_out, slack), limits, SUPPORT).max(axis=(0, 2))
-        levels = held_out[0].clip(-limits[0], limits[0])
-        profile = fit_profile(levels, times, timing.step)
+        profile = fit_profile(held_out[0].clip(-limits[0], limits[0]), times, timing.step)
         spread = usual_spread(held_out[0] - usual_for_the_hour(profile, times))
+        del held_out
         fresh = cls(
             *(is_condition, center, scale, knots),
             timing=np.array(timing),
@@ -129,7 +128,7 @@ class Residual:
             last_deviations=np.zeros((2, checks.memory(limits), count)),
             unchanged=np.zeros(X.shape[1]),
         )
-        verdict, deviations, primed = fresh._judge_in_parts(X, times)
+        verdict, deviations, primed = fresh._judge_in_parts(X, times, keep=bool(accept_after))
         if accept_after:
             ratios, least = verdict.ratios[:, sensors], accept_after.total_seconds()
             bands = [
@@ -152,7 +151,7 @@ class Residual:
         return verdict, detector
 
     def _judge_in_parts(
-        self, X: np.ndarray, times: np.ndarray, keep: bool = True
+        self, X: np.ndarray, times: np.ndarray, keep: bool
     ) -> tuple[Verdict, np.ndarray, Self]:
         size, detector = max(CELLS // X.shape[1], 1000), self
         whole = Verdict(*(np.empty(X.shape, kind) for kind in (float, float, bool, float)))

@@ -7,6 +7,9 @@ import numpy as np
 
 BACKGROUND_ROWS = 50
 _KERNEL_ENTRIES = 1 << 17  # rows x support vectors evaluated at once: 1 MB
+# The most that is kept of the kernel's columns. With scikit-learn's 200, a fit to two years of
+# hours computes each again and again.
+_CACHE_MB = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class Svm:
         """Fit a One-Class SVM. The seed only draws the background."""
         from sklearn.svm import OneClassSVM
 
-        svm = OneClassSVM(kernel="rbf", nu=nu, gamma=gamma).fit(X)
+        svm = OneClassSVM(kernel="rbf", nu=nu, gamma=gamma, cache_size=_CACHE_MB).fit(X)
         drawn = np.random.default_rng(seed).permutation(len(X))[:BACKGROUND_ROWS]
         return cls.from_sklearn(svm, X[np.sort(drawn)])
 

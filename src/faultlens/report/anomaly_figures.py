@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from faultlens.report.style import (
@@ -187,9 +188,13 @@ def _dendrogram(stored: Stored) -> Figure:
     count = labels.nunique()
     cut = tree[-count:, 2][:2].mean() if count > 1 else tree[-1, 2]
     drawn = dendrogram(tree, no_plot=True)
-    for x, y in zip(np.array(drawn["icoord"]) / 10 - 0.5, drawn["dcoord"], strict=True):
-        colour = cluster_style(labels[round(x[0])])["color"] if max(y) <= cut else DARK
-        top.plot(x, y, color=colour, lw=0.8)
+    links = np.dstack([np.array(drawn["icoord"]) / 10 - 0.5, drawn["dcoord"]])
+    colours = [
+        cluster_style(labels[round(x[0])])["color"] if max(y) <= cut else DARK
+        for x, y in links.transpose(0, 2, 1)
+    ]
+    top.add_collection(LineCollection(list(links), colors=colours, lw=0.8))
+    top.autoscale_view()
     top.axhline(cut, color=DARK, ls="--", label=f"cut at {count} clusters")
     top.set(ylabel="mean distance\nof SHAP values", ylim=(0, None))
     top.tick_params(bottom=False)
