@@ -5,6 +5,7 @@ import numpy as np
 SMALL = 2.0  # multiples of the limit
 RECURRING = 0.25  # the share of its rows in which a change passes the limit
 GROWTH = 1.15
+SOON = 3 * 86_400  # seconds after a repair, within which a change that it made must show
 
 
 def onset(beyond: np.ndarray) -> int:
@@ -29,6 +30,8 @@ def accepted(
         if len(times) - start < 30 or times[-1] - times[start] < least:
             continue
         since, beyond = deviations[:, start:], ratios[start:] > 1
+        if largest > SMALL and times[start + beyond.argmax()] - times[start] > SOON:
+            continue
         thirds = np.array_split(np.arange(len(beyond)), 3)
         if min(beyond[rows].mean() for rows in (thirds[0], thirds[-1])) < RECURRING / 2:
             continue

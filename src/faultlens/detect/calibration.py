@@ -1,5 +1,6 @@
 """Learn normal behaviour from a history that may hold faults, and limits from held-out parts."""
 
+import warnings
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -7,7 +8,16 @@ import numpy as np
 
 from faultlens.detect import checks
 from faultlens.detect.gaussian import Gaussian, imputed
-from faultlens.detect.limits import BLOCKS, by_columns, caution, habitual_limit, usual_spread
+from faultlens.detect.limits import (
+    BLOCKS,
+    HABITUAL,
+    by_columns,
+    caution,
+    habitual_limit,
+    usual_level,
+    usual_spread,
+)
+from faultlens.errors import InputError
 
 # The least limit of each check, in standard deviations of one row's deviation.
 LEAST_LIMITS = np.array([5.0, 5.0, 2.0, 2.0, 3.0, 1.3, 1.3])[:, None]
@@ -34,31 +44,65 @@ def scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return center, scale, np.maximum((step / scale) ** 2 / 12, 1e-4)
 
 
-def calibrate(design: np.ndarray, terms: np.ndarray, floor: np.ndarray, days: float) -> Calibration:
+def calibrate(
+    design: np.ndarray, terms: np.ndarray, wild: np.ndarray, floor: np.ndarray, days: float
+) -> Calibration:
     """`design` has the sensors, whose least variance is `floor`, and then the conditions.
 
-    `terms` are further conditions, of a size of about 1, that are never wrong.
+    `terms` are further conditions, of a size of about 1. The sensors' `wild` cells are not learned.
     """
     sensors = len(floor)
     floor = np.pad(floor, (0, design.shape[1] - sensors), constant_values=1e-4)
-    # Wild values would ruin even a first fit, so they go before any model is consulted.
-    habit = [habitual_limit(rows, caution(rows, days)) for _, rows in by_columns(design)]
-    tame = np.maximum(np.concatenate(habit), 5 * np.sqrt(floor))
-    clean = np.hstack([np.where(np.abs(design) > tame, np.nan, design), terms])
     floor = np.append(floor, (terms**2).mean(axis=0) / 100 + 1e-9)
     design = np.hstack([design, terms]) if terms.size else design
-    _, limits, held_out = _calibrated(design, clean, sensors, floor, days)
-    # A fault in the history stands out to the folds that did not see it. Learn without it.
+    clean = design.copy()
+    clean[:, :sensors][wild] = np.nan
+    trimmed = _trimmed(clean, sensors, floor)
+    _, limits, held_out = _calibrated(design, trimmed, sensors, floor, days, sceptical=True)
+    # A fault in the history stands out from the other stretches. Learn without it.
     faulty = checks.ratios(held_out, limits, support=3).max(axis=0) > 1
     clean[:, :sensors][faulty] = np.nan
-    del held_out
-    return _calibrated(design, clean, sensors, floor, days)
+    del held_out, trimmed
+    return _calibrated(design, clean, sensors, floor, days, sceptical=False)
+
+
+def _trimmed(clean: np.ndarray, sensors: int, floor: np.ndarray) -> np.ndarray:
+    """`clean` without each sensor's oddest stretches, for a fit that a long fault cannot bend."""
+    stretch = np.arange(len(clean)) * 2 * BLOCKS // len(clean)
+    sample = slice(None, None, 1 + len(clean) // (20 * clean.shape[1] + 1000))
+    rows, members = clean[sample], np.eye(2 * BLOCKS)[:, stretch[sample]]
+    worst = np.zeros((2 * BLOCKS, sensors), bool)
+    for _ in range(3):
+        kept = rows.copy()
+        kept[:, :sensors][worst[stretch[sample]]] = np.nan
+        model = Gaussian.fit(imputed(kept, floor), sensors, floor)
+        relation = (np.nan_to_num(rows - model.mean) @ np.linalg.inv(model.covariance))[:, :sensors]
+        views = np.array([model.levels(rows), relation + 0 * rows[:, :sensors]])
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty stretches
+            means = members @ np.nan_to_num(views) / (members @ np.isfinite(views))
+            sizes = np.abs(means - np.nanmedian(means, axis=1, keepdims=True))
+            odd = np.nan_to_num(sizes / np.nanmedian(sizes, axis=1, keepdims=True).clip(1e-9))
+        odd = odd.max(axis=0)
+        worst = odd > np.quantile(odd, HABITUAL, axis=0).clip(4)
+    trimmed = clean.copy()
+    trimmed[:, :sensors][worst[stretch]] = np.nan
+    return trimmed
 
 
 def _calibrated(
-    design: np.ndarray, clean: np.ndarray, sensors: int, floor: np.ndarray, days: float
+    design: np.ndarray,
+    clean: np.ndarray,
+    sensors: int,
+    floor: np.ndarray,
+    days: float,
+    sceptical: bool,
 ) -> Calibration:
+    """A `sceptical` one trusts neither the fits' means nor their spreads, which a fault shifts."""
     useful = np.flatnonzero(np.isfinite(clean[:, :sensors]).any(axis=1))
+    if len(useful) < 2 * BLOCKS:
+        raise InputError(
+            "Too few training rows are left after each start's 'settling'. Shorten it."
+        )
     filled = imputed(clean[useful], floor)
     model = Gaussian.fit(filled, sensors, floor)
     edges = [0, *(part[0] for part in np.array_split(useful, FOLDS)[1:]), len(design)]
@@ -76,17 +120,32 @@ def _calibrated(
     held_out = level, relation = np.empty((2, len(design), sensors))
     for rows, fold in folds:
         level[rows] = fold.levels(design[rows])
+    if sceptical:
+        _recentre(level, limits, 0, np.sqrt(floor[:sensors]))
     reached = [_widen(limits[:, part], 0, rows, days) for part, rows in by_columns(level)]
     for rows, fold in folds:
         relation[rows] = fold.deviations(design[rows], limits).relation
+    if sceptical:
+        least = np.sqrt(floor * np.diag(np.linalg.inv(model.covariance)))[:sensors]
+        _recentre(relation, limits, 1, least)
     for part, values in by_columns(relation):
         reached.append(_widen(own := limits[:, part], 1, values, days))
         scatter = habitual_limit(checks.means(np.abs(values), 1)[0], 0)
         # A steady shift also raises the mean size, and must not trip this check before its own.
-        own[checks.SCATTER] = np.max([own[checks.SCATTER], scatter, own[3] + 1], axis=0)
+        # Nor must a single spike.
+        own[checks.SCATTER] = np.max(
+            [own[checks.SCATTER], scatter, own[3] + 1, 0.3 * own[1] + 2], axis=0
+        )
     # Where any sensor has shown a small lasting shift, such shifts are no news in the others.
     limits[checks.SCATTER + 1 :] *= max(1, 1.5 * max(reached))
     return Calibration(model, limits, held_out)
+
+
+def _recentre(rows: np.ndarray, limits: np.ndarray, view: int, least: np.ndarray) -> None:
+    """Take a view's centre and its least limits from the typical stretch, in place."""
+    rows -= usual_level(rows)
+    own = np.equal(VIEWS, view)[: len(limits)]
+    limits[own] = LEAST_LIMITS[: len(limits)][own] * np.maximum(usual_spread(rows), least)
 
 
 def _widen(limits: np.ndarray, view: int, rows: np.ndarray, days: float) -> float:

@@ -45,7 +45,8 @@ def _ratios(deviations: np.ndarray, limits: np.ndarray, support: int) -> np.ndar
     for view, rows, own in [
         (0, moderate[0], signed[2::2]),
         (1, moderate[1], signed[3::2]),
-        (1, np.minimum(np.abs(deviations[1]), limits[1]), limits[SCATTER, None]),
+        # Frequent spikes are scatter, but one alone must not be.
+        (1, np.minimum(np.abs(deviations[1]), support * limits[1]), limits[SCATTER, None]),
     ]:
         newer = newest = trailing_mean(rows, support)
         for mean, limit in zip(means(rows, len(own)), own, strict=True):

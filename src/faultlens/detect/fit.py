@@ -100,7 +100,9 @@ def fit_detector(
     `harmless` and `repaired` are by column, as in `History`.
     """
     least = MIN_ROWS if detector == "residual" else max(MIN_ROWS, len(features) / 2)
-    features = features.loc[:, features.count() >= least]
+    # A condition that is mostly missing would have to be guessed from the sensors that it explains.
+    needed = np.where(features.columns.isin(conditions), max(least, len(features) / 6), least)
+    features = features.loc[:, features.count() >= needed]
     features = features.dropna(how="all" if detector == "residual" else "any")
     is_condition = features.columns.isin(conditions)
     if len(features) < MIN_ROWS or is_condition.all():

@@ -82,13 +82,20 @@ def no_drift(limits: np.ndarray) -> np.ndarray:
 
 
 def imputed(design: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    """`design` with each missing cell replaced by its expected value."""
+    """`design` with each missing cell drawn from what the rest of its row allows.
+
+    Expected values alone would make the sensors seem to agree better than they do.
+    """
     missing = np.isnan(design)
     filled, rows = np.nan_to_num(design), missing.any(axis=1)
+    known = ~rows if (~rows).sum() >= 10 * design.shape[1] else slice(None)
+    noise = np.random.default_rng(0).standard_normal((rows.sum(), design.shape[1]))
     for _ in range(4 if rows.any() else 0):
-        model = Gaussian.fit(filled, 0, floor)
-        centred = np.ascontiguousarray(design[rows] - model.mean)
-        none = np.empty((len(centred), 0)), np.linalg.inv(model.covariance), np.empty(0)
+        model, known = Gaussian.fit(filled[known], 0, floor), slice(None)
+        # A free draw, corrected by what the row's known cells say of the difference
+        draws = model.mean + noise @ np.linalg.cholesky(model.covariance).T
+        none = np.empty((len(draws), 0)), np.linalg.inv(model.covariance), np.empty(0)
+        centred = np.ascontiguousarray(design[rows] - draws)
         gaps = reconstruct(centred, *none, np.empty((4, 0)), np.empty((6, 0)), 0.0, 0.0)[1]
-        filled[missing] = (model.mean - gaps)[missing[rows]]
+        filled[missing] = (draws - gaps)[missing[rows]]
     return filled

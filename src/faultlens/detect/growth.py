@@ -1,4 +1,4 @@
-"""Faults that are still growing when a model is retrained, and must not be learned as normal."""
+"""Faults that stand when a model is retrained, and must not be learned as normal."""
 
 import numpy as np
 import pandas as pd
@@ -10,27 +10,27 @@ from faultlens.detect.residual import Residual
 from faultlens.detect.timing import seconds
 
 MATURE = 28  # days of history, without which a model's alarms say more about it than the machine
-GROWTH = 1.05  # an old fault grows less, relative to its size, than a new one must
 
 
-def growing(fit: Fit, rows: pd.DataFrame, earlier: list[KnownFault]) -> list[KnownFault]:
-    """The sensors that `fit` finds beyond their limit at the end of `rows`, and further than
-    when they first passed it. Those among the `earlier` ones keep their beginning."""
+def suspected(fit: Fit, rows: pd.DataFrame, ongoing: set[str]) -> list[KnownFault]:
+    """The spans in which `fit` finds a sensor stuck, or beyond its limit and going further, up to
+    the end of `rows`; and the rest of such a fault that was `ongoing` at their start."""
     if not isinstance(fit.detector, Residual) or fit.detector.days < MATURE or rows.empty:
         return []
     X = fit.inputs(rows)
     verdict, _ = fit.detector.judge(X, seconds(rows.index))
-    gaps, beyond = np.nan_to_num(np.abs(X - verdict.expected)), verdict.ratios > 1
-    begun, found = {fault.inputs[0]: fault.begin for fault in earlier}, []
+    gaps, found = np.abs(X - verdict.expected), []
     for i, name in enumerate(fit.columns):
-        start = acceptance.onset(beyond[:, i])
-        if len(rows) - start >= 6:
-            first, _, last = np.array_split(np.arange(start, len(rows)), 3)
-            least = GROWTH if name in begun else acceptance.GROWTH
-            if (
-                beyond[last, i].mean() > 0.5
-                and gaps[last, i].mean() > least * gaps[first, i].mean()
-            ):
-                begin = begun.get(name, rows.index[start])
-                found.append(KnownFault(begin, rows.index[-1], True, [name]))
+        read = np.flatnonzero(np.isfinite(gaps[:, i]))
+        beyond = verdict.ratios[:, i] > 1
+        span = read[acceptance.onset(beyond[read]) :] if len(read) else read
+        first, _, last = np.array_split(span, 3)
+        if len(last) > 1 and beyond[last].mean() > 0.5:
+            # An old fault grows little, relative to its size.
+            least = 1 if name in ongoing else acceptance.GROWTH
+            grows = gaps[last, i].mean() > least * gaps[first, i].mean()
+            if grows or verdict.stuck[last, i].mean() > 0.5:
+                found.append(KnownFault(rows.index[span[0]], rows.index[-1], True, [name]))
+        elif name in ongoing and beyond.any():
+            found.append(KnownFault(rows.index[0], rows.index[beyond][-1], True, [name]))
     return found

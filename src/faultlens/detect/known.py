@@ -19,13 +19,15 @@ class KnownFault(NamedTuple):
     inputs: list[str]  # that show it; none if that is not known
 
 
-def without(history: pd.DataFrame, faults: Sequence[KnownFault]) -> pd.DataFrame:
+def without(
+    history: pd.DataFrame, faults: Sequence[KnownFault], rolling: bool = False
+) -> pd.DataFrame:
     """`history` with the readings that show a known fault taken out."""
     first, last = history.index[[0, -1]]
     for begin, end, onset_known, inputs in faults:
+        if end > last and (rolling or not onset_known):
+            continue  # nobody knew of it yet, and a warning must not profit from hindsight
         if not onset_known:
-            if end > last:  # nobody knew of it yet, and a warning must not profit from hindsight
-                continue
             begin = max(begin, end - LONGEST_RUN_UP * (last - first))
         if (during := (history.index >= begin) & (history.index <= end)).any():
             history = history.copy()

@@ -50,6 +50,11 @@ def _by_block(
         return np.nan_to_num(of(found, quantile, axis=0))
 
 
+def usual_level(deviations: np.ndarray) -> np.ndarray:
+    """The mean in a typical stretch."""
+    return _by_block(deviations, np.nanmean, 0.5)
+
+
 def usual_spread(deviations: np.ndarray) -> np.ndarray:
     """The root mean square in a typical stretch."""
     return np.sqrt(_by_block(deviations**2, np.nanmean, 0.5))
@@ -68,8 +73,8 @@ def habitual_limit(deviations: np.ndarray, widen: np.ndarray | float) -> np.ndar
 
 def stuck_limit(unchanged: np.ndarray) -> np.ndarray:
     """The rows for which each column may keep its value. One that often rests has no limit."""
-    pauses = _by_block(unchanged, np.max, HABITUAL)
-    lively = (_by_block(unchanged == 0, np.mean, 0.5) > 0.5) & (pauses < LEAST_STUCK)
+    pauses = _by_block(unchanged, np.fmax.reduce, HABITUAL)
+    lively = (_by_block(np.sign(unchanged), np.nanmean, 0.5) < 0.5) & (pauses < LEAST_STUCK)
     return np.where(lively, np.maximum(5 * pauses, LEAST_STUCK), np.inf)
 
 

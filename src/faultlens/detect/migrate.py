@@ -11,11 +11,14 @@ from faultlens.detect.timing import NO_MEMORY, Timing
 def from_format_1(
     description: dict[str, Any], arrays: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Format 1 knew nothing of times, slack, a budget or hysteresis: each is switched off."""
+    """Format 1 knew nothing of times, gaps, slack, a budget or hysteresis: each is switched off."""
     arrays = dict(arrays)
     for number, term in enumerate(description["terms"]):
         if term["detector"] == "residual":
-            drift = arrays[f"{number}.detector.drift"]
+            drift, last, stood, is_condition = (
+                arrays[f"{number}.detector.{name}"]
+                for name in ("drift", "last_inputs", "unchanged", "is_condition")
+            )
             sensors = drift.shape[1]
             added = {
                 "timing": np.array(Timing()),
@@ -23,6 +26,10 @@ def from_format_1(
                 "profile": np.empty((0, sensors)),
                 "spread": np.full(sensors, np.inf),
                 "slack": np.zeros((2, 2, sensors)),
+                "bridge": np.zeros(sensors),
+                "trust": np.full((2, is_condition.sum()), np.inf),
+                "last_values": np.array([last[-1], stood]),
+                "last_read": np.zeros((2, 3, sensors)),
                 "patience": np.inf,
                 "peaks": np.empty(0),
                 "days": 0.0,

@@ -11,10 +11,10 @@ import pandas as pd
 from faultlens.config.detection import Alarming, Training
 from faultlens.detect.features import Features
 from faultlens.detect.fit import Fit, detector_settings, fit_detector
-from faultlens.detect.growth import growing
+from faultlens.detect.growth import suspected
 from faultlens.detect.known import KnownFault, repairs, without
 from faultlens.detect.residual import Residual
-from faultlens.detect.schedule import schedule
+from faultlens.detect.schedule import MIN_ROWS, schedule
 from faultlens.detect.timing import PAUSE, seconds
 from faultlens.errors import InputError
 
@@ -72,16 +72,25 @@ class Monitor:
             )
             if terms:
                 since = inputs.iloc[: rows.stop].loc[terms[-1].start :]
-                suspects = growing(terms[-1].fit, since, suspects)
-            sound, settings = without(values, [*faults, *suspects]), detector_settings(training)
+                ongoing = {f.inputs[0] for f in suspects if f.end == terms[-1].trained_to}
+                suspects += suspected(terms[-1].fit, since, ongoing)
+            sound = without(values, [*faults, *suspects], rolling=start is not None)
+            settings = detector_settings(training)
             if training.detector == "residual":
                 settings |= {"harmless": features.harmless, "repaired": repairs(values, faults)}
                 values = sound
             elif faults:  # the others need whole rows, and would rather drop a sensor
                 values = values[sound.count(axis=1) == values.count(axis=1)]
+            if faults and values.drop(columns=features.conditions).count().max() < MIN_ROWS:
+                continue  # the last model stays on
             fit = fitter(values, features.conditions, seed, **settings)
             first, last = history.index[[0, -1]]
             terms.append(Term(fit, start, first, last, len(history), joblib.hash(values)))
+        if not terms:
+            raise InputError(
+                f"The events leave fewer than {MIN_ROWS} rows to train on. Train on another "
+                "period, or set `exclude_events: false`."
+            )
         return cls(features, terms, step=float(np.median(np.diff(seconds(inputs.index)))))
 
     def periods(self, rows: pd.DataFrame) -> Iterator[tuple[Term, pd.DataFrame]]:
@@ -130,16 +139,16 @@ class Monitor:
             share = self.alarming.hysteresis if isinstance(fit.detector, Residual) else 1
             columns = {"score": values, "threshold": threshold, "clear": share * threshold}
             parts.append(pd.DataFrame(columns, rows.index))
-        scores = pd.concat(parts).dropna()
+        scores = pd.concat(parts)
+        gaps = np.diff(seconds(scores.index.insert(0, last) if last else scores.index))
+        fresh = np.r_[[False] * (not last), gaps > PAUSE * (self.step or np.inf)][: len(scores)]
+        # A row without a score says nothing, unless it is the first after a pause.
+        heard = scores["score"].notna().to_numpy() | fresh.astype(bool)
+        scores = scores[heard]
         above, held = (scores["score"] > bar for bar in (scores["threshold"], scores.pop("clear")))
-        times = seconds(
-            readings.index[readings.index > last].insert(0, last) if last else readings.index
-        )
-        resumed = times[1:][np.diff(times) > PAUSE * (self.step or np.inf)]
-        fresh = np.isin(seconds(scores.index), resumed)
-        flags, alarm, run = latch(above, held, fresh, self.alarming.persistence, alarm, run)
+        flags, alarm, run = latch(above, held, fresh[heard], self.alarming.persistence, alarm, run)
         last = max([*readings.index[-1:], *filter(None, [last])], default=None)
-        return scores.assign(alarm=flags), State(last, fit, alarm, run)
+        return scores.assign(alarm=flags).dropna(), State(last, fit, alarm, run)
 
     def require_scores(self, readings: pd.DataFrame, scores: pd.DataFrame) -> None:
         """Refuse a log in which none of the rows after the first training could be scored."""
@@ -168,8 +177,8 @@ def latch(
     """
     flags = []
     for raises, keeps, anew in zip(above.tolist(), held.tolist(), fresh.tolist(), strict=True):
-        if anew:
-            alarm, run = alarm and keeps, 0
+        if anew and not keeps:
+            alarm, run = False, 0
         row = keeps if alarm else raises
         run = run + 1 if row != alarm else 0
         if run >= persistence:

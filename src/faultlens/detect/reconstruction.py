@@ -119,7 +119,8 @@ def reconstruct(
             gradient[i], diagonal[i] = 0.0, precision[i, i]
         for i in range(sensors):
             level[i] = centred[row, i] - offset[i] - explained[row, i]
-            aside[i] |= abs(level[i]) > limits[0, i]
+            if abs(level[i]) > limits[0, i]:  # 1e38 would drown the others' digits
+                aside[i], values[i] = True, 0.0
         for j in range(size):
             value = values[j]
             for i in range(size):
@@ -143,6 +144,8 @@ def reconstruct(
         for i in range(sensors):
             # A missing or wrong sensor's offset follows its expected value, to stay in step.
             expected = values[i] - explained[row, i] - gaps[row, i]
+            if abs(level[i]) > limits[0, i]:
+                gaps[row, i] += centred[row, i] - offset[i]
             if np.isnan(level[i]):
                 offset[i] += 0.0 if np.isnan(expected) else rate * expected
                 continue

@@ -17,10 +17,10 @@ from faultlens.detect.acceptance import accepted
 from faultlens.detect.calibration import Calibration, calibrate, scaling
 from faultlens.detect.daily import fit_profile, usual_for_the_hour
 from faultlens.detect.gaussian import Gaussian, no_drift
-from faultlens.detect.limits import CELLS, stuck_limit, trailing_mean, usual_spread
+from faultlens.detect.inputs import LAGS, basis, bridged, standstill, usual_gaps, wild
+from faultlens.detect.limits import CELLS, stuck_limit, usual_spread
 from faultlens.detect.timing import DAY, NO_MEMORY, Timing
 
-LAGS = (4, 16, 64)  # temperatures follow the load of the last rows, not only the present one
 SUPPORT = 3
 RARE = 3.0  # usual spreads
 
@@ -28,7 +28,7 @@ RARE = 3.0  # usual spreads
 class Verdict(NamedTuple):
     """For each row and input."""
 
-    ratios: np.ndarray  # its deviation as a multiple of its limit
+    ratios: np.ndarray  # its deviation as a multiple of its limit; 0 while settling
     expected: np.ndarray
     stuck: np.ndarray  # whether it has stood still for too long
     rarity: np.ndarray  # its distance from what is usual for the hour, in usual spreads
@@ -61,6 +61,8 @@ class Residual:
     spread: np.ndarray  # of the held-out levels around it
     slack: np.ndarray  # (low and high, level and relation, sensors): deviations that do not count
     stuck_rows: np.ndarray  # how long each sensor may stay at one value
+    bridge: np.ndarray  # how long it may go without a reading, and still count
+    trust: np.ndarray  # each condition's largest credible size, and its longest standstill
     rate: float  # at which the offsets follow slow drift
     patience: float  # the rows after which they follow a small deviation that crept in
     peaks: np.ndarray  # of the held-out scores
@@ -70,7 +72,8 @@ class Residual:
     last_times: np.ndarray  # see `Timing.read`
     last_inputs: np.ndarray  # (rows, inputs)
     last_deviations: np.ndarray  # (level and relation, rows, sensors)
-    unchanged: np.ndarray  # the rows for which each sensor has kept its value
+    last_values: np.ndarray  # see `standstill`
+    last_read: np.ndarray  # see `bridged`
 
     @classmethod
     def fit(
@@ -84,18 +87,25 @@ class Residual:
         X, times, is_condition, harmless, repaired = history
         sensors, count = ~is_condition, int((~is_condition).sum())
         center, scale, floor = scaling(X)
-        conditions = (X[:, is_condition] - center[is_condition]) / scale[is_condition]
+        span, scaled = (times[-1] - times[0]) / DAY, (X - center) / scale
+        unread = np.array([np.full(X.shape[1], np.nan), np.zeros(X.shape[1])])
+        stood = standstill(X, unread)[0]
+        stuck_rows = stuck_limit(np.where(np.isnan(X), np.nan, stood))
+        absurd, credible = wild(scaled, is_condition, floor, center / scale, span)
+        absurd |= stood > stuck_rows
+        trust = np.array([credible, stuck_rows[is_condition] / 3])
+        conditions = _trusted(scaled, stood, is_condition, trust)
+        del stood
         bends = [0.2, 0.5, 0.8] if len(X) >= 300 * conditions.shape[1] else []
         knots = np.nanquantile(conditions, bends, axis=0) if conditions.size else np.empty((0, 0))
         memory = LAGS[-1] if bends else LAGS[1]  # a short history cannot tell long lags apart
         timing = Timing.fit(times, settling.total_seconds() if settling else None)
-        span = (times[-1] - times[0]) / DAY
 
         def calibrated(timing: Timing) -> Calibration:
             terms, unsettled, _ = timing.read(times, NO_MEMORY)
-            design = _design((X - center) / scale, is_condition, knots, memory)
+            design = basis(scaled, is_condition, knots, memory)
             design[unsettled, :count] = np.nan
-            return calibrate(design, terms, floor[sensors], span)
+            return calibrate(design, terms, absurd[:, sensors], floor[sensors], span)
 
         model, limits, held_out = calibrated(timing)
         if not settling and (slower := timing.waiting_out(times, held_out[0])) != timing:
@@ -117,7 +127,9 @@ class Residual:
             profile=profile,
             spread=np.maximum(spread, np.sqrt(floor[sensors])),
             slack=slack,
-            stuck_rows=stuck_limit(_unchanged(X, np.zeros(X.shape[1]))[:, sensors]),
+            stuck_rows=stuck_rows[sensors],
+            bridge=usual_gaps(X[:, sensors]),
+            trust=trust,
             rate=follow_drift / (len(X) / 2),
             patience=len(X),
             peaks=budget.peaks(scores),
@@ -126,7 +138,8 @@ class Residual:
             last_times=NO_MEMORY,
             last_inputs=np.full((memory, X.shape[1]), np.nan),
             last_deviations=np.zeros((2, checks.memory(limits), count)),
-            unchanged=np.zeros(X.shape[1]),
+            last_values=unread,
+            last_read=np.zeros((2, 3, count)),
         )
         verdict, deviations, primed = fresh._judge_in_parts(X, times, keep=bool(accept_after))
         if accept_after:
@@ -166,21 +179,25 @@ class Residual:
 
     def _judge(self, X: np.ndarray, times: np.ndarray) -> tuple[Verdict, np.ndarray, Self]:
         sensors, seen = ~self.is_condition, len(self.last_inputs)
+        stood, last_values = standstill(X, self.last_values)
+        scaled = (X - self.center) / self.scale
+        doubted = np.isnan(_trusted(scaled, stood, self.is_condition, self.trust))
         inputs = np.vstack([self.last_inputs, X])
+        inputs[seen:, self.is_condition] = np.where(doubted, np.nan, X[:, self.is_condition])
         terms, unsettled, last_times = Timing(*self.timing).read(times, self.last_times)
-        design = _design((inputs - self.center) / self.scale, self.is_condition, self.knots, seen)[
-            seen:
-        ]
+        scaled = (inputs - self.center) / self.scale
+        design = basis(scaled, self.is_condition, self.knots, seen)[seen:]
         drift, window = self.drift.copy(), self.last_deviations.shape[1]
         design[unsettled, : drift.shape[1]] = np.nan
         level, gap, relation = Gaussian(self.mean, self.covariance, drift.shape[1]).deviations(
             np.hstack([design, terms]), self.limits, drift, self.rate, self.patience
         )
-        deviations = np.concatenate([self.last_deviations, [level, relation]], axis=1)
+        standing, last_read = bridged(np.array([level, relation]), self.bridge, self.last_read)
+        standing[:, unsettled] = np.nan
+        deviations = np.concatenate([self.last_deviations, standing], axis=1)
         counted = _outside(deviations, self.slack)
         by_level, by_relation = checks.ratios(counted, self.limits, int(self.support))[:, window:]
-        unchanged = _unchanged(inputs[seen - 1 :], self.unchanged)
-        by_standstill = unchanged[1:, sensors] / self.stuck_rows
+        by_standstill = np.isfinite(standing[1]) * stood[:, sensors] / self.stuck_rows
         untimely = level - usual_for_the_hour(self.profile, times)
         rarity = np.fmax(np.abs(_outside(untimely, self.slack[:, 0])) / self.spread, 0)
 
@@ -196,31 +213,22 @@ class Residual:
             last_times=last_times,
             last_inputs=inputs[-seen:],
             last_deviations=deviations[:, -window:],
-            unchanged=unchanged[-1],
+            last_values=last_values,
+            last_read=last_read,
         )
         return verdict, deviations[:, window:], after
 
 
+def _trusted(
+    scaled: np.ndarray, stood: np.ndarray, is_condition: np.ndarray, trust: np.ndarray
+) -> np.ndarray:
+    """The conditions, with those that are wild or stuck made missing, in `scaled` too. The sensors
+    are then judged by each other, and not blamed for disagreeing with a broken instrument."""
+    conditions = scaled[:, is_condition]
+    conditions[(np.abs(conditions) > trust[0]) | (stood[:, is_condition] > trust[1])] = np.nan
+    scaled[:, is_condition] = conditions
+    return conditions
+
+
 def _outside(deviations: np.ndarray, slack: np.ndarray) -> np.ndarray:
     return deviations - deviations.clip(*slack[..., None, :]) if slack.any() else deviations
-
-
-def _design(
-    scaled: np.ndarray, is_condition: np.ndarray, knots: np.ndarray, memory: int
-) -> np.ndarray:
-    """The sensors, then the conditions with their hinges and their recent means."""
-    conditions = scaled[:, is_condition]
-    hinges = [np.maximum(conditions - knot, 0) for knot in knots]
-    lagged = [
-        trailing_mean(conditions, lag) / trailing_mean(np.isfinite(conditions), lag).clip(1e-9)
-        for lag in LAGS
-        if lag <= memory
-    ]
-    return np.hstack([scaled[:, ~is_condition], conditions, *hinges, *lagged])
-
-
-def _unchanged(X: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """For how many rows each value has stood. `before` is that count for the first row."""
-    row = np.arange(len(X))[:, None]
-    changed = np.diff(X, axis=0, prepend=X[:1]) != 0
-    return row - np.maximum.accumulate(np.where(changed & (row > 0), row, -before), axis=0)

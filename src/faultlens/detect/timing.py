@@ -31,7 +31,7 @@ class Timing(NamedTuple):
         step = float(np.median(np.diff(times)))
         warm_ups = len(WARM_UP) * int(np.sum(np.diff(times) > BREAK * step) >= LEAST_BREAKS)
         if settling is None:
-            settling = min(max(SETTLING, step), _usual_run(times, step) / 10)
+            settling = min(max(SETTLING, step), _usual_run(times, step) // (10 * step) * step)
         return cls(step, warm_ups, settling)
 
     def read(
@@ -45,13 +45,15 @@ class Timing(NamedTuple):
         last, resumed, length, ready = NO_MEMORY if again else memory
         gaps = np.nan_to_num(np.diff(times, prepend=last))
         breaks = np.where(gaps > BREAK * self.step, np.arange(len(times)), -1)
+        # Gaps of one length in a row are a slower logger, and no stops.
+        stops = gaps > PAUSE * np.append(length * (resumed == last), gaps[:-1]).clip(self.step)
         latest = np.maximum.accumulate(breaks)
         resumed, length = np.append(times, resumed)[latest], np.append(gaps, length)[latest]
         terms = []
         for lag in np.multiply(WARM_UP[: int(self.warm_ups)], self.step):
             terms.append(-np.expm1(-length / lag) * np.exp((resumed - times) / lag))
         # A machine that stood for a minute has not cooled down.
-        waits = np.where(gaps > PAUSE * self.step, times + gaps.clip(max=self.settling), ready)
+        waits = np.where(stops, times + gaps.clip(max=self.settling), ready)
         ready = np.maximum.accumulate(np.maximum(waits, ready))
         memory = np.array([times[-1], resumed[-1], length[-1], ready[-1]])
         return np.reshape(terms, (len(terms), len(times))).T, times < ready, memory

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from faultlens.evaluate.run import Runs
+from faultlens.detect.monitor import latch
+from faultlens.evaluate.run import Run, Runs
 from faultlens.evaluate.study import ratio
 
 
@@ -26,6 +27,14 @@ def pooled(runs: Runs) -> pd.DataFrame:
     return pd.concat(run.tested.assign(truth=run.truth(run.tested.index)) for run in runs.values())
 
 
+def _z_alarms(run: Run) -> pd.Series:
+    """With the same persistence as the detector."""
+    z, limit = run.z_scores
+    above = (z.abs().max(axis=1) > limit)[run.tested.index]
+    flags, *_ = latch(above, above, np.zeros(len(above), bool), run.monitor.alarming.persistence)
+    return pd.Series(flags, above.index)
+
+
 def _fixed_rows(runs: Runs) -> dict[str, np.ndarray]:
     """Where runs of an experiment have one fault each: alarm on the rows that it usually takes."""
     if len(runs) < 5 or any(
@@ -45,10 +54,7 @@ def _fixed_rows(runs: Runs) -> dict[str, np.ndarray]:
 def detection_table(runs: Runs, name: str) -> pd.DataFrame:
     """The detector first, then the baselines, from counts pooled over the assets."""
     rows = pooled(runs)
-    largest_z = pd.concat(
-        (run.z_scores[0].abs().max(axis=1) > run.z_scores[1])[run.tested.index]
-        for run in runs.values()
-    )
+    largest_z = pd.concat(map(_z_alarms, runs.values()))
     methods = {
         name: rows["alarm"].to_numpy(),
         "largest z-score": largest_z.to_numpy(),

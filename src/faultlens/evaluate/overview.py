@@ -113,9 +113,11 @@ def _describe_accepted(study: Study, runs: Runs) -> None:
 def _describe_blind_spots(study: Study, runs: Runs) -> int:
     """Silence is no sign of health where nothing was watched. Returns the rows not scored."""
     unscored, lacking, unused, silent = 0, Counter[str](), set(), []
+    settling = 0
     for asset, run in runs.items():
         terms, owner = run.monitor.terms, f"{asset}: " * bool(asset)
         skipped = run.inputs.loc[terms[0].start :].drop(run.scores.index)
+        settling += int((run.scores["score"] == 0).sum()) * hasattr(terms[0].fit.detector, "timing")
         unscored += len(skipped)
         lacking.update(skipped.filter(terms[-1].fit.columns).isna().sum().to_dict())
         unused |= {owner + c for term in terms for c in run.inputs if c not in term.fit.columns}
@@ -130,6 +132,10 @@ def _describe_blind_spots(study: Study, runs: Runs) -> int:
         study.findings.append(
             f"Not scored for missing readings, mostly of {lacking.most_common(1)[0][0]}: "
             f"{counted(unscored, 'row')}."
+        )
+    if settling:
+        study.findings.append(
+            f"Not judged while settling after a start: {counted(settling, 'row')}."
         )
     if silent:
         study.findings.append(f"No more readings of {', '.join(silent[:8])}.")

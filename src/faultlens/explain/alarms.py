@@ -53,12 +53,14 @@ def alarm_sensors(
     weights[weights < LEAST_SHARE * weights[:, :1]] = 0
     alarm, rank = np.nonzero(weights)
     column = order[alarm, rank]
-    row = by_alarm.idxmax().to_numpy(int)[alarm, column]
     observed, expected, stuck = (
         frame.loc[ids.index, sensors] for frame in (inputs, explanation.expected, explanation.stuck)
     )
-    flips = (observed > expected).astype(int).groupby(ids).diff().abs()
-    shares = [part.groupby(ids).mean() for part in (stuck, flips)]
+    flips = np.sign(observed - expected).groupby(ids).ffill().groupby(ids).diff().abs() / 2
+    # A sensor goes on counting between its readings, but its values are taken from one of them.
+    read = contributions.where(observed.notna(), -np.inf).reset_index(drop=True)
+    row = read.groupby(ids.to_numpy()).idxmax().to_numpy(int)[alarm, column]
+    shares = [part.groupby(ids).mean() for part in (stuck, flips.where(observed.notna()))]
     enough = ids.groupby(ids).size().to_numpy()[:, None] >= 8
     kinds = np.select(
         [shares[0] > 1 / 3, (shares[1] > 0.3) & enough], ["stuck", "scatter"], "level"
