@@ -21,6 +21,7 @@ from faultlens.forecast.windows import TICK
 HOUR = timedelta(hours=1)
 LOWEST_AVERAGE = 0.65  # of the paper's Table 9
 HEAT_MAP = 38  # sensors in Figure 2
+STOPS = 6  # in Figure 7, where a whole log's would be hairlines
 
 
 def paper_study(
@@ -133,6 +134,8 @@ def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
     joined = target.rename("reading").reset_index().reset_index(names="row")
     gaps = joined.assign(since=joined["time"].shift())
     gaps = gaps[gaps["time"] - gaps["since"] > PAUSE * run.grid.interval * TICK]
+    if len(gaps) > STOPS:
+        joined, gaps = joined.head(gaps["row"].iloc[STOPS]), gaps.head(STOPS)
     data = {
         "correlations": training[names].iloc[:: len(training) // 20_000 + 1].corr(),
         "ranking": run.ranking,
@@ -142,8 +145,12 @@ def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
         "stops": gaps[["row", "since", "time"]],
     }
     if len(faults := crossings(target, run.alarming, run.pause)):
-        onset = faults["onset"].iloc[len(faults) // 2]
-        rows = run.readings.loc[onset - run.grid.window - run.pause : onset + run.pause, used[:6]]
+        spans = (
+            slice(onset - run.grid.window - run.pause, onset + run.pause)
+            for onset in faults["onset"].iloc[len(faults) // 2 :]
+        )
+        fullest = max(spans, key=lambda span: len(target.loc[span]))  # not one across a stop
+        rows = run.readings.loc[fullest, used[:6]]
         data["scenario"] = rows.iloc[:: len(rows) // MOST_POINTS + 1]
         events = run.events[run.events["start"].between(rows.index[0], rows.index[-1])]
         data["scenario_events"] = events.dropna(subset="end")
