@@ -22,9 +22,10 @@ def test_a_column_that_repeats_the_label_is_pointed_out():
 def test_lists_of_twenty_are_compared_only_among_many_features(features, verdict):
     top = min(20, features)
     agreement = pd.DataFrame({"common_of_top_20": [top] * 3, "chance": top**2 / features})
+    agreement = agreement.assign(pairs=5, same_first=0.8)
     lists = pd.DataFrame({"rank": [1], "DNN SHAP": "a *", "DT LIME": "a"})
     study = Study(
         {"features": features}, {"explainer_agreement": agreement, "table4_top_features": lists}
     )
     _explainers(study)
-    assert [claim["verdict"] for claim in study.claims] == [verdict] * 2
+    assert [claim["verdict"] for claim in study.claims] == [verdict] * 3

@@ -48,11 +48,12 @@ def _classifiers(study: Study) -> None:
 
 def _explainers(study: Study) -> None:
     agree = "LIME and SHAP agree on about half of their top 20 features (11 in Figures 6 and 7)."
+    first = "LIME and SHAP rank the same feature first (read here as in most rows)."
     shared = "One feature is among the top 20 of every model (in the paper, V3H13)."
     table = study.tables.get("explainer_agreement")
     if table is None or study.metrics["features"] <= LEAST_FEATURES:
         needs = f"It needs a correct prediction, and more than {LEAST_FEATURES} features."
-        for claim in (agree, shared):
+        for claim in (agree, first, shared):
             study.claim(claim, None, needs)
         return
     one, mean, again = table["common_of_top_20"]
@@ -62,6 +63,8 @@ def _explainers(study: Study) -> None:
         f"They share {one:.0f} in the figures' row and {mean:.1f} on average, where chance gives "
         f"{table['chance'].iloc[0]:.1f}. LIME shares {again:.1f} with itself under another seed.",
     )
+    pairs, same = table.iloc[1][["pairs", "same_first"]]
+    study.claim(first, same > 0.5, f"They do in {same:.0%} of {pairs} rows.")
     lists = study.tables["table4_top_features"].drop(columns="rank")
     by_model: dict[str, set[str]] = {}
     for column, names in lists.items():

@@ -88,12 +88,16 @@ def _attribution(study: Study, detector: str) -> None:
     else:
         study.claim(claim, None, NO_FAILURE)
 
-    claim = "The failed sensor leads nearly all detections in the month before (198 of 204)."
     table = study.tables.get("table4_month_before")
-    row = None if table is None else table[table["method"] == detector].iloc[0]
-    if row is not None and pd.notna(row["led_by_failed_sensor"]):
-        led, detections = row["led_by_failed_sensor"], row["detections"]
-        evidence = f"It leads {led:.0f} of the {detector}'s {detections:.0f}."
-        study.claim(claim, detections > 0 and led >= 0.9 * detections, evidence)
-    else:
-        study.claim(claim, None, NO_FAILURE)
+    for method, share, how_many in (
+        (detector, 0.9, "nearly all detections in the month before (198 of 204)"),
+        ("S/N ratios", 0.5, "most of the MT method's too, by the S/N ratio (16 of 23)"),
+    ):
+        claim = f"The failed sensor leads {how_many}."
+        row = None if table is None else table[table["method"] == method].iloc[0]
+        if row is not None and pd.notna(row["led_by_failed_sensor"]):
+            led, detections = row["led_by_failed_sensor"], row["detections"]
+            evidence = f"It leads {led:.0f} of {detections:.0f}."
+            study.claim(claim, detections > 0 and led >= share * detections, evidence)
+        else:
+            study.claim(claim, None, NO_FAILURE)
