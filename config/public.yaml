@@ -56,6 +56,8 @@ analyses:
   # The collector's temperature as it is, and with faults whose pre-symptoms are known.
   solar_thermal:
     { kind: forecast, dataset: solar_thermal, target: *collector, window: 24h, horizon: [1h, 3h] }
-  solar_injected:
+  solar_injected: &injected
     { kind: forecast, dataset: solar_injected, target: *collector, window: 12h, horizon: 2h,
       limit: 200 }
+  solar_injected_published: # shortened as forecast_4 is in papers.yaml
+    { <<: *injected, recipe: published, steps: 24, stride: 30min, epochs: 6 }
