@@ -2,8 +2,8 @@
 
     make docs-tables RESULTS="papers=/runs/papers/results public=/runs/public/results"
 
-Each RUN=FOLDER names the results of config/RUN.yaml. A table is refreshed if all the runs that it
-reads are given, and is otherwise left as it is. A page asks for a table with an SQLite query:
+Each RUN=FOLDER names the results of config/RUN.yaml, or the `seeds` of docs/studies/README.md. A
+table is refreshed if all the runs that it reads are given. A page asks for one in SQLite:
 
     <!-- table
     SELECT method AS Method, f1 AS [F1:.2f], false_alarm_rate AS [False alarms:.1%]
@@ -65,7 +65,10 @@ def faults(page: str) -> list[str]:
 def fill(page: str, runs: Runs) -> str:
     def refreshed(block: re.Match[str]) -> str:
         sources = set(SOURCE.findall(block["query"]))
-        if not sources or any(run not in runs for run, _ in sources):
+        needed = {run for run, _ in sources}
+        if missing := needed - set(runs):
+            if missing < needed:
+                print(f"Left as it is, for want of {', '.join(missing)}: {min(sources)[1]}")
             return block[0]
         with closing(sqlite3.connect(":memory:")) as database:
             database.create_function("fmt", 2, _cell)
@@ -83,9 +86,7 @@ def fill(page: str, runs: Runs) -> str:
 def _read(folders: Sequence[Path], pattern: str) -> pd.DataFrame:
     tables = []
     for run, folder in enumerate(folders):
-        if not (paths := sorted(folder.glob(pattern))):
-            raise ValueError(f"there is no {folder / pattern}")
-        for path in paths:
+        for path in sorted(folder.glob(pattern)):
             if path.suffix == ".json":
                 table = pd.json_normalize(json.loads(path.read_bytes()))
                 table = table.map(lambda cell: len(cell) if isinstance(cell, list) else cell)
@@ -93,6 +94,8 @@ def _read(folders: Sequence[Path], pattern: str) -> pd.DataFrame:
                 table = pd.read_csv(path)
             marks = {"run": run, "analysis": path.relative_to(folder).parts[:2][-1]}
             tables.append(table.assign(**{k: v for k, v in marks.items() if k not in table}))
+    if not tables:
+        raise ValueError(f"there is no {folders[0] / pattern}")
     return pd.concat(tables, ignore_index=True)
 
 
