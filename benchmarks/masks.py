@@ -20,13 +20,13 @@ import pandas as pd
 import torch
 from timing import duration, print_table
 
+from faultlens.clock import TICK
 from faultlens.config.forecast import Masking
 from faultlens.evaluate.forecast_masks import explanation_of, signs_of, true_shares
 from faultlens.explain.forecasts import explain_forecasts, games
 from faultlens.explain.masks import AREA_WEIGHTS, SMALLEST_RISE, find_masks, marked_cells
 from faultlens.forecast.forecaster import load
 from faultlens.forecast.triggers import crossings
-from faultlens.forecast.windows import TICK
 from faultlens.jobs.files import read_by_time
 
 PUBLISHED = Masking(fade="average", area=0.1)

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pandas as pd
 
 from faultlens.config.compound import Compound
@@ -8,23 +6,19 @@ from faultlens.errors import InputError
 from faultlens.evaluate.compound import PUBLIC
 from faultlens.evaluate.study import Study
 from faultlens.jobs.compound_study import study_of
-from faultlens.jobs.files import write_json
 from faultlens.jobs.job import start
-from faultlens.jobs.studies import save
+from faultlens.jobs.studies import published, save_analysis
 from faultlens.simulate.pump import SIGNS
 
 settings, given, output = start(snakemake), snakemake.input, snakemake.output
 analysis = Compound.model_validate_json(settings["analysis"])
-published = {Path(path).stem: pd.read_csv(path) for path in given.published}
 try:
     runs = list(variants(analysis, settings["seed"]).values())
     signs = SIGNS if settings["synthetic"] else {}
-    study, predictions, errors = study_of(runs, given, published, signs)
+    study, predictions, errors = study_of(runs, given, published(snakemake), signs)
 except InputError as error:
     study, predictions = Study(), pd.DataFrame(columns=PUBLIC)
     errors = [{"asset": "", "error": str(error)}]
 
 predictions.to_parquet(output.predictions)
-about = {"kind": analysis.kind, "recipe": analysis.recipe, "simulated": settings["synthetic"]}
-write_json(about | study.metrics, output.metrics)
-save(study, errors, False, Path(output.tables), Path(output.study))
+save_analysis(snakemake, study, errors)

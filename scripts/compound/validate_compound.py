@@ -5,14 +5,14 @@ from faultlens.evaluate.compound_folds import validate
 from faultlens.evaluate.recording_splits import folds_of, strictest
 from faultlens.jobs.job import start
 from faultlens.jobs.segments import read_segments
-from faultlens.jobs.shard import Shard
+from faultlens.jobs.shard import inside, produce
 
-settings, source = start(snakemake), Shard(snakemake.input.segments)
+settings, source = start(snakemake), snakemake.input.segments
 learning, holding = Learning(**settings["learning"]), Holding(**settings["holding"])
 
 
-def work(asset: str, folder: Path) -> None:
-    data, seed = read_segments(source[asset]), settings["seed"]
+def work(folder: Path) -> None:
+    data, seed = read_segments(inside(source)), settings["seed"]
     names = dict.fromkeys(split or strictest(data.rows, holding) for split in settings["splits"])
     splits = {name: folds_of(name, data.rows, holding, seed) for name in names if name}
     predictions, times = validate(data, splits, settings["methods"], learning, seed)
@@ -20,4 +20,4 @@ def work(asset: str, folder: Path) -> None:
     times.to_parquet(folder / "times.parquet")
 
 
-Shard(snakemake.output.validated).fill(source.errors, work)
+produce(snakemake.output.validated, [source], work)

@@ -1,16 +1,13 @@
-from pathlib import Path
-
-import pandas as pd
 from pydantic import TypeAdapter
 
 from faultlens.config.analyses import Analysis
 from faultlens.config.variants import variants
 from faultlens.evaluate.analysis import evaluate
 from faultlens.jobs.detection_runs import Loader
-from faultlens.jobs.files import write_csv, write_json
+from faultlens.jobs.files import write_csv
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard, failed_assets
-from faultlens.jobs.studies import of_variant, public, save
+from faultlens.jobs.studies import of_variant, public, published, save_analysis
 
 settings, given, output = start(snakemake), snakemake.input, snakemake.output
 analysis = TypeAdapter(Analysis).validate_json(settings["analysis"])
@@ -26,12 +23,11 @@ for name, variant in variants(analysis, settings["seed"]).items():
             point = f"With {variant.swept}: " * bool(variant.swept)
             errors.setdefault((asset, error), {"asset": asset, "error": point + error})
 
-published = {Path(path).stem: pd.read_csv(path) for path in given.published}
-study, alarms, sensors = evaluate(results, settings["has_truth"], settings["public"], published)
+study, alarms, sensors = evaluate(
+    results, settings["has_truth"], settings["public"], published(snakemake)
+)
 
 has_assets = "" not in Shard(given.readings[0]).errors
 write_csv(public(alarms, has_assets), output.alarms, settings["timezone"])
 write_csv(public(sensors, has_assets), output.alarm_sensors)
-about = {"kind": analysis.kind, "recipe": analysis.recipe, "simulated": settings["synthetic"]}
-write_json(about | study.metrics, output.metrics)
-save(study, list(errors.values()), has_assets, Path(output.tables), Path(output.study))
+save_analysis(snakemake, study, list(errors.values()), has_assets)

@@ -5,7 +5,7 @@ from joblib import Memory
 from faultlens.detect.fit import fit_detector
 from faultlens.detect.store import save
 from faultlens.jobs.detection_training import Trainer
-from faultlens.jobs.files import read_by_time, read_json
+from faultlens.jobs.files import read_asset
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
 
@@ -16,8 +16,7 @@ source = Shard(snakemake.input.readings[0])
 
 
 def work(asset: str, folder: Path) -> None:
-    quality = read_json(source[asset] / "quality.json")
-    readings = read_by_time(source[asset] / "readings.parquet")
+    readings, quality = read_asset(source[asset])
     save(trainer.fit(asset, readings, quality, fitter), folder)
 
 

@@ -1,11 +1,10 @@
-import shutil
 from pathlib import Path
 
 import pandas as pd
 
 from faultlens.jobs.files import stacked
 from faultlens.jobs.job import start
-from faultlens.jobs.shard import folder_name, sound_assets
+from faultlens.jobs.shard import copy_models, sound_assets
 from faultlens.stored import read_annex, write_annex
 
 start(snakemake)
@@ -17,11 +16,8 @@ stacked(scores, ["time", "score", "threshold", "alarm"]).to_parquet(snakemake.ou
 parts = {a: pd.read_parquet(folder / "contributions.parquet") for a, folder in explained.items()}
 stacked(parts, ["time"]).to_parquet(snakemake.output.contributions)
 
-models = Path(snakemake.output.model)
-models.mkdir()
-for asset in explained:
-    target = models / folder_name(asset) if asset else models
-    shutil.copytree(scored[asset] / "model", target, dirs_exist_ok=True)
+models = copy_models({asset: scored[asset] for asset in explained}, Path(snakemake.output.model))
+for asset, target in models.items():
     if len(parts[asset]) < len(scores[asset]):  # new data are then explained as sparingly
         facts, arrays = read_annex(target)
         write_annex(target, facts | {"explain": "alarms"}, arrays)

@@ -1,5 +1,4 @@
 from functools import cache
-from pathlib import Path
 
 import pandas as pd
 
@@ -10,12 +9,12 @@ from faultlens.evaluate.diagnosis import evaluate_diagnosis, predictions_table
 from faultlens.evaluate.diagnosis_run import Outcome
 from faultlens.evaluate.plain_findings import lead_with_classes
 from faultlens.evaluate.study import Study
-from faultlens.jobs.diagnosis_explanations import load_explanations
-from faultlens.jobs.diagnosis_files import inside, load_samples
-from faultlens.jobs.files import read_tables, write_csv, write_json
+from faultlens.explain.diagnoses import Explanations
+from faultlens.jobs.diagnosis_files import load_samples
+from faultlens.jobs.files import read_tables, write_csv
 from faultlens.jobs.job import start
-from faultlens.jobs.shard import failed_assets
-from faultlens.jobs.studies import save
+from faultlens.jobs.shard import failed_assets, inside
+from faultlens.jobs.studies import published, save_analysis
 
 settings, given, output = start(snakemake), snakemake.input, snakemake.output
 analysis, samples_of = Diagnosis.model_validate_json(settings["analysis"]), cache(load_samples)
@@ -29,18 +28,16 @@ if not failed_assets([given.fitted, given.explained]):
             found = {"grouped": None} | read_tables(inside(folder))
             outcomes.append(Outcome(variant, samples_of(samples), **found))
     model, held_out = load(given.model), read_tables(inside(given.fitted))["held_out"]
-    published = {Path(path).stem: pd.read_csv(path) for path in given.published}
+    explained = Explanations(**read_tables(inside(given.explained)))
     study, importance = evaluate_diagnosis(
-        outcomes, model, held_out, load_explanations(given.explained), settings["public"], published
+        outcomes, model, held_out, explained, settings["public"], published(snakemake)
     )
     predictions = predictions_table(outcomes[0].samples, outcomes[0].predictions, model)
     lead_with_classes(study, predictions)
 
 predictions.to_parquet(output.predictions, index=False)
 write_csv(importance, output.importance)
-about = {"kind": analysis.kind, "recipe": analysis.recipe, "simulated": settings["synthetic"]}
-write_json(about | study.metrics, output.metrics)
 stages = [given.fitted, given.explained, *given.validated]
 causes = dict.fromkeys(error for stage in stages for error in failed_assets([stage]).values())
 errors = [{"asset": "", "error": error} for error in causes]
-save(study, errors, False, Path(output.tables), Path(output.study))
+save_analysis(snakemake, study, errors)

@@ -7,9 +7,10 @@ from faultlens.classify.classifier import save
 from faultlens.classify.selection import fit_classifier
 from faultlens.classify.validation import hold_out_classes
 from faultlens.config.diagnosis import Classifying
-from faultlens.jobs.diagnosis_files import inside, load_samples, produce
+from faultlens.jobs.diagnosis_files import load_samples
 from faultlens.jobs.files import read_json
 from faultlens.jobs.job import start
+from faultlens.jobs.shard import inside, produce
 from faultlens.scoring.profile import training_record
 from faultlens.stored import write_annex
 

@@ -6,10 +6,10 @@ from faultlens.classify.cases import log_samples
 from faultlens.classify.samples import table_samples
 from faultlens.config.diagnosis import Labelling
 from faultlens.errors import InputError
-from faultlens.jobs.diagnosis_files import produce, save_samples
-from faultlens.jobs.files import read_by_time, read_json, write_json
+from faultlens.jobs.diagnosis_files import save_samples
+from faultlens.jobs.files import read_by_time, read_json, read_tables, write_json
 from faultlens.jobs.job import start
-from faultlens.jobs.shard import sound_assets
+from faultlens.jobs.shard import produce, sound_assets
 from faultlens.scoring.profile import profile
 
 settings, given = start(snakemake), snakemake.input
@@ -25,9 +25,7 @@ def work(folder: Path) -> None:
         samples = log_samples(logs, pd.read_parquet(given.events[0]), labelling)
         readings = pd.concat([rows for rows, _ in logs.values()])
     else:
-        readings, rows = (
-            pd.read_parquet(sources[""] / f"{n}.parquet") for n in ("readings", "rows")
-        )
+        readings, rows = read_tables(sources[""]).values()
         samples = table_samples(readings, rows, qualities[""], labelling)
     # A later file may be saved otherwise, so only what a single file cannot prove is kept.
     quality = next(iter(qualities.values()))

@@ -5,8 +5,9 @@ import pandas as pd
 from faultlens.classify.classifier import Classifier, load, save
 from faultlens.classify.validation import cross_validate, split
 from faultlens.config.diagnosis import Classifying, Validating
-from faultlens.jobs.diagnosis_files import load_samples, produce
+from faultlens.jobs.diagnosis_files import load_samples
 from faultlens.jobs.job import start
+from faultlens.jobs.shard import produce
 
 settings = start(snakemake)
 learning, validating = Classifying(**settings["classifying"]), Validating(**settings["validating"])

@@ -1,16 +1,14 @@
 import json
 from pathlib import Path
 
-import pandas as pd
-
 from faultlens.config.forecast import Comparing, Fitting, Forecast
 from faultlens.config.variants import MAIN, variants
 from faultlens.evaluate.forecast import evaluate
-from faultlens.jobs.files import stacked, write_csv, write_json
-from faultlens.jobs.forecast_runs import Loader, copy_models
+from faultlens.jobs.files import stacked, write_csv
+from faultlens.jobs.forecast_runs import Loader
 from faultlens.jobs.job import start
-from faultlens.jobs.shard import Shard
-from faultlens.jobs.studies import of_variant, public, save
+from faultlens.jobs.shard import Shard, copy_models, sound_assets
+from faultlens.jobs.studies import of_variant, public, published, save_analysis
 
 settings, given, output = start(snakemake), snakemake.input, snakemake.output
 analysis = Forecast.model_validate_json(settings["analysis"])
@@ -22,15 +20,12 @@ for name, variant in variants(analysis, settings["seed"]).items():
     fitted = of_variant(given.fitted, variant.through(Fitting))
     compared = of_variant(given.compared, variant.through(Comparing))
     results.append((variant, loader.runs(fitted, compared, of_variant(given.issued, name))))
-published = {Path(path).stem: pd.read_csv(path) for path in given.published}
-study, alarms, sensors = evaluate(results, injected.get("scenarios"), published)
+study, alarms, sensors = evaluate(results, injected.get("scenarios"), published(snakemake))
 
 runs, has_assets = results[0][1], "" not in Shard(given.readings[0]).errors
 verified = {asset: run.forecasts.dropna(subset="actual") for asset, run in runs.items()}
 stacked(verified, ["issued", "time", "predicted", "actual"]).to_parquet(output.predictions)
-copy_models(of_variant(given.issued, MAIN), Path(output.model))
+copy_models(sound_assets(of_variant(given.issued, MAIN)), Path(output.model))
 write_csv(public(alarms, has_assets), output.alarms, settings["timezone"])
 write_csv(public(sensors, has_assets), output.alarm_sensors)
-about = {"kind": analysis.kind, "recipe": analysis.recipe, "simulated": settings["synthetic"]}
-write_json(about | study.metrics, output.metrics)
-save(study, loader.errors, has_assets, Path(output.tables), Path(output.study))
+save_analysis(snakemake, study, loader.errors, has_assets)

@@ -4,7 +4,7 @@ from pathlib import Path
 from faultlens.config.forecast import Fitting
 from faultlens.forecast.forecaster import Forecaster, save
 from faultlens.jobs.cache import unless_unchanged
-from faultlens.jobs.files import read_by_time, read_json
+from faultlens.jobs.files import read_asset, write_tables
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
 
@@ -13,9 +13,9 @@ source = Shard(snakemake.input.readings[0])
 
 
 def work(asset: str, folder: Path) -> None:
-    quality = read_json(source[asset] / "quality.json")
+    readings, quality = read_asset(source[asset])
     model, selection = Forecaster.fit(
-        read_by_time(source[asset] / "readings.parquet"),
+        readings,
         quality["columns"],
         Fitting(**settings["training"]),
         settings["seed"],
@@ -23,8 +23,7 @@ def work(asset: str, folder: Path) -> None:
         f"{snakemake.wildcards.analysis} {asset}".strip(),
     )
     save(replace(model, reading=settings["reading"] | quality["reader"]), folder / "model")
-    selection.ranking.to_parquet(folder / "ranking.parquet")
-    selection.shap.to_parquet(folder / "shap.parquet")
+    write_tables({"ranking": selection.ranking, "shap": selection.shap}, folder)
 
 
 Shard(snakemake.output.fitted).fill(source.errors, unless_unchanged(snakemake, work))

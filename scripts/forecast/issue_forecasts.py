@@ -5,7 +5,7 @@ from faultlens.config.forecast import Alarming, Masking
 from faultlens.explain.forecasts import explain_forecasts
 from faultlens.forecast.forecaster import load, save
 from faultlens.jobs.cache import unless_unchanged
-from faultlens.jobs.files import read_by_time, read_json
+from faultlens.jobs.files import read_asset, write_tables
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
 from faultlens.scoring.forecaster_state import hand_over
@@ -20,14 +20,12 @@ def work(asset: str, folder: Path) -> None:
     trained = load(fitted[asset] / "model")
     save(replace(trained, alarming=alarming, masking=masking), folder / "model")
     model = load(folder / "model")
-    readings = read_by_time(source[asset] / "readings.parquet")
+    readings, quality = read_asset(source[asset])
     test = readings.loc[model.test_from :]
     forecasts, state = model.score(test)
-    quality = read_json(source[asset] / "quality.json")
     hand_over(folder / "model", asset, model, state, readings, quality)
     forecasts.to_parquet(folder / "forecasts.parquet")
-    for name, table in explain_forecasts(model, test, forecasts)._asdict().items():
-        table.to_parquet(folder / f"{name}.parquet")
+    write_tables(explain_forecasts(model, test, forecasts)._asdict(), folder)
 
 
 Shard(snakemake.output.issued).fill(fitted.errors, unless_unchanged(snakemake, work))

@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -85,6 +86,21 @@ def read_annex(folder: Path) -> tuple[dict[str, Any], Arrays]:
 def identity(description: dict[str, Any]) -> str:
     """The same for two stored models only if they score alike."""
     return str(description[ANNEX]["of"]) if ANNEX in description else _seal(description)
+
+
+def arrays_of(parts: Mapping[str, Any]) -> Arrays:
+    """The fields of some dataclasses, as `<part>.<field>`. A part may be None."""
+    return {
+        f"{name}.{field.name}": getattr(part, field.name)
+        for name, part in parts.items()
+        if part is not None
+        for field in fields(part)
+    }
+
+
+def part_from(arrays: Mapping[str, Any], name: str, kind: Any) -> Any:
+    """One of the dataclasses that `arrays_of` was given."""
+    return kind(**{field.name: arrays[f"{name}.{field.name}"] for field in fields(kind)})
 
 
 def pack(arrays: Mapping[str, Any]) -> bytes:

@@ -1,4 +1,5 @@
 # Datasets of vibration recordings, and the kind `compound`.
+from faultlens.config.compound import Learning
 from faultlens.jobs.compound_plan import CompoundPlan
 
 COMPOUND = plan.named("compound")
@@ -131,7 +132,7 @@ rule fit_compound:
         runtime=needs.scaled(30, per_mb=0.2),
         gpu=needs.gpus("inputs"),
     params:
-        settings=compound.learning,
+        settings=plan.sections(Learning),
         code=plan.code("compound/fit_compound"),
     script:
         "../../scripts/compound/fit_compound.py"

@@ -66,7 +66,7 @@ rule validate_classifier:
         runtime=needs.scaled(60, per_mb=2),
         gpu=needs.gpus("model"),
     params:
-        settings=diagnosis.settings(Classifying, Validating),
+        settings=plan.sections(Classifying, Validating),
         code=plan.code("diagnosis/validate_classifier"),
     script:
         "../../scripts/diagnosis/validate_classifier.py"
@@ -89,7 +89,7 @@ rule fit_classifier:
         runtime=needs.scaled(60, per_mb=1),
         gpu=needs.gpus("model"),
     params:
-        settings=diagnosis.settings(Classifying),
+        settings=plan.sections(Classifying),
         code=plan.code("diagnosis/fit_classifier"),
     script:
         "../../scripts/diagnosis/fit_classifier.py"

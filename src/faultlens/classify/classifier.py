@@ -1,7 +1,7 @@
 """A fitted diagnosis: from readings to probabilities and a verdict, and to disk and back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,7 +12,7 @@ from scipy.special import softmax
 from faultlens.classify.forms import Form
 from faultlens.classify.novelty import Novelty
 from faultlens.classify.preparation import Preparation
-from faultlens.stored import read_model, write_model
+from faultlens.stored import arrays_of, part_from, read_model, write_model
 
 KIND = "classifier"
 UNKNOWN = "unknown"
@@ -78,21 +78,14 @@ def refused(predictions: pd.DataFrame) -> pd.Series:
 
 
 def save(model: Classifier, folder: Path) -> None:
-    parts: dict[str, Any] = {"prepare": model.prepare, "blend": model.blend}
-    parts |= {"novelty": model.novelty, **model.members}
-    arrays = {
-        f"{name}.{array.name}": getattr(part, array.name)
-        for name, part in parts.items()
-        if part is not None
-        for array in fields(part)
-    }
+    parts = {"prepare": model.prepare, "blend": model.blend, "novelty": model.novelty}
     description = {
         "labels": model.labels,
         "features": model.prepare.names.tolist(),
         "members": {name: type(form).__name__ for name, form in model.members.items()},
         "reading": model.reading,
     }
-    write_model(folder, KIND, description, arrays)
+    write_model(folder, KIND, description, arrays_of(parts | model.members))
 
 
 def load(folder: Path | str) -> Classifier:
@@ -100,15 +93,15 @@ def load(folder: Path | str) -> Classifier:
 
 
 def _build(description: dict[str, Any], arrays: Mapping[str, Any]) -> Classifier:
-    def part(name: str, form: Any) -> Any:
-        return form(**{array.name: arrays[f"{name}.{array.name}"] for array in fields(form)})
-
     forms = {form.__name__: form for form in get_args(Form)}
     return Classifier(
         description["labels"],
-        part("prepare", Preparation),
-        {name: part(name, forms[form]) for name, form in description["members"].items()},
-        part("blend", Blend) if "blend.weights" in arrays else None,
-        part("novelty", Novelty) if "novelty.rows" in arrays else None,
+        part_from(arrays, "prepare", Preparation),
+        {
+            name: part_from(arrays, name, forms[form])
+            for name, form in description["members"].items()
+        },
+        part_from(arrays, "blend", Blend) if "blend.weights" in arrays else None,
+        part_from(arrays, "novelty", Novelty) if "novelty.rows" in arrays else None,
         description["reading"],
     )

@@ -1,7 +1,7 @@
 """A model of compound faults: fit, save, load and predict."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,7 +12,7 @@ from faultlens.classify.multilabel import Neighbours, Voters, fit_method
 from faultlens.classify.projection import Projection
 from faultlens.classify.prototypes import Prototypes
 from faultlens.config.compound import Learning
-from faultlens.stored import read_model, write_model
+from faultlens.stored import arrays_of, part_from, read_model, write_model
 from faultlens.vibration.segments import Cutter, Segments
 
 if TYPE_CHECKING:
@@ -102,12 +102,7 @@ class CompoundModel:
         return self.classify(self.encode(values, np.arange(len(values))), rpm)
 
     def save(self, folder: Path) -> None:
-        arrays = {
-            f"{name}.{field.name}": getattr(part, field.name)
-            for name in PARTS
-            if (part := getattr(self, name))
-            for field in fields(part)
-        }
+        arrays = arrays_of({name: getattr(self, name) for name in PARTS})
         description = {name: getattr(self, name) for name in PLAIN}
         write_model(folder, KIND, description | {"cutter": asdict(self.cutter)}, arrays)
 
@@ -117,18 +112,13 @@ class CompoundModel:
 
     @classmethod
     def _built(cls, description: dict[str, Any], arrays: Mapping[str, Any]) -> Self:
-        stored: dict[str, dict[str, Any]] = {}
-        for name, value in arrays.items():
-            part, _, field = name.partition(".")
-            stored.setdefault(part, {})[field] = value
-        classifier = {"prototypes": Prototypes, "ml_knn": Neighbours}.get(
-            description["method"], Voters
-        )
-        kinds: dict[str, Any] = {"projection": Projection, "classifier": classifier}
+        stored = {name.partition(".")[0] for name in arrays}
+        own = {"prototypes": Prototypes, "ml_knn": Neighbours}.get(description["method"], Voters)
+        kinds: dict[str, Any] = {"projection": Projection, "classifier": own}
         if "convolution" in stored:
             from faultlens.classify.convolution import Convolution
 
             kinds["convolution"] = Convolution
-        parts = {part: kinds[part](**values) for part, values in stored.items()}
+        parts = {part: part_from(arrays, part, kinds[part]) for part in stored}
         plain = {name: description[name] for name in PLAIN}
         return cls(Cutter.restored(description["cutter"]), **plain, **parts)

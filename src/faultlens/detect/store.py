@@ -1,7 +1,7 @@
 """Save and load a monitor."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from faultlens.detect.features import Features
 from faultlens.detect.fit import DETECTORS, Fit
 from faultlens.detect.migrate import from_format_1
 from faultlens.detect.monitor import Monitor, Term
-from faultlens.stored import read_model, write_model
+from faultlens.stored import arrays_of, part_from, read_model, write_model
 
 _FIT_ARRAYS = ("offset", "divisor", "typical", "quantiles")
 _NAMES = {kind: name for name, kind in DETECTORS.items()}
@@ -21,14 +21,13 @@ _NAMES = {kind: name for name, kind in DETECTORS.items()}
 def fit_arrays(fit: Fit, prefix: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
     """A fit as plain data and as arrays, whose names start with `prefix`."""
     arrays = {f"{prefix}{name}": getattr(fit, name) for name in _FIT_ARRAYS}
-    arrays |= {f"{prefix}detector.{name}": array for name, array in vars(fit.detector).items()}
+    arrays |= arrays_of({f"{prefix}detector": fit.detector})
     return {"detector": _NAMES[type(fit.detector)], "columns": fit.columns}, arrays
 
 
 def fit_from(entry: Mapping[str, Any], arrays: Mapping[str, Any], prefix: str = "") -> Fit:
     """The inverse of `fit_arrays`."""
-    kind = DETECTORS[entry["detector"]]
-    detector = kind(**{f.name: arrays[f"{prefix}detector.{f.name}"] for f in fields(kind)})
+    detector = part_from(arrays, f"{prefix}detector", DETECTORS[entry["detector"]])
     return Fit(entry["columns"], detector, *(arrays[f"{prefix}{name}"] for name in _FIT_ARRAYS))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from faultlens.clock import ticks
 from faultlens.evaluate.thinning import bucket_edges, extremes
 from faultlens.evaluate.wording import Clock
 from faultlens.explain.alarms import PAUSE
@@ -84,7 +85,7 @@ def _thinned(frame: pd.DataFrame, edges: np.ndarray) -> pd.DataFrame:
     kept = np.union1d(extremes(frame["value"].to_numpy(), edges), [0, len(frame) - 1])
     if "reference" in frame:  # a forecast's peaks matter too, and a threshold's steps cost little
         kept = np.union1d(kept, extremes(frame["reference"].to_numpy(), edges[::4]))
-    times = frame.index.to_numpy("datetime64[us]").astype(np.int64)
+    times = ticks(frame.index)
     steps = np.diff(times, prepend=times[0])
     idle = np.cumsum(steps * (steps > PAUSE * np.median(steps)))
     paused = np.r_[False, 2 * np.diff(idle[kept]) > np.diff(times[kept])]

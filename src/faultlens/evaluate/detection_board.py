@@ -11,7 +11,7 @@ from faultlens.evaluate.board_lines import Watched
 from faultlens.evaluate.overview import DETECTORS
 from faultlens.evaluate.run import Run, Runs
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.wording import Clock, amount, causes, lasting
+from faultlens.evaluate.wording import amount, causes, lasting
 
 MARGIN = 36  # the least rows on either side of an alarm in its close-up
 
@@ -36,9 +36,9 @@ def detection_board(
     table = study.tables.get("faults", pd.DataFrame(columns=["asset"]))
     faults = [
         {"asset": asset} | row
-        for asset, one in watched.items()
+        for asset in watched
         for row in _faults(
-            runs[asset], one.clock, table[table["asset"] == asset], alarms[alarms["asset"] == asset]
+            runs[asset], table[table["asset"] == asset], alarms[alarms["asset"] == asset]
         )
     ]
     fill_board(study, watched, rows, sensors, faults)
@@ -74,7 +74,7 @@ def _watched(run: Run, modelled: bool) -> Watched:
         return frame.assign(reference=run.explained.expected[name]) if modelled else frame
 
     return Watched(
-        Clock(run.monitor.reading.get("timezone"), run.quality["clock"] == "UTC", run.step),
+        run.clock,
         run.scores[["score", "threshold"]].set_axis(["value", "reference"], axis=1),
         sensor,
         run.scores.index[-1],
@@ -122,9 +122,7 @@ def _alarms(
         }
 
 
-def _faults(
-    run: Run, clock: Clock, table: pd.DataFrame, alarms: pd.DataFrame
-) -> Iterator[dict[str, Any]]:
+def _faults(run: Run, table: pd.DataFrame, alarms: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """`table` has a row for each of the asset's tested faults."""
     tested = dict(zip(map(id, run.tested_faults), table.itertuples(), strict=False))
     for fault in run.faults:
@@ -137,7 +135,9 @@ def _faults(
             "end": fault.end,
             "at": fault.failure if fails else fault.begin,
             "onset_known": fault.onset_known,
-            "when": clock.span(fault.begin if fault.onset_known else fault.failure, fault.failure),
+            "when": run.clock.span(
+                fault.begin if fault.onset_known else fault.failure, fault.failure
+            ),
             "verdict": "missed" if id(fault) in tested else "not counted",
             "timing": "" if id(fault) in tested else "It lies in the training period.",
         }

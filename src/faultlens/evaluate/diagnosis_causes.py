@@ -4,7 +4,7 @@ import pandas as pd
 
 from faultlens.classify.cases import NORMAL
 from faultlens.classify.samples import Samples
-from faultlens.evaluate.ranking import ranking_scores
+from faultlens.evaluate.ranking import method_means, ranking_scores
 from faultlens.evaluate.study import Study
 from faultlens.explain.diagnoses import Explanations
 
@@ -70,13 +70,7 @@ def _hit_rates(samples: Samples, explanations: Explanations) -> pd.DataFrame:
     for row, entries in about.groupby("row"):
         if not (listed := samples.cases["sensors"].get(samples.rows["case"][row])):
             continue
-        causes = listed.split(";")
         rankings = {e: explanations.values.loc[at].abs() for at, e in entries["explainer"].items()}
         rankings["largest z-score"] = ((samples.features.loc[row] - mean) / scatter).abs()
-        found += [{"method": m} | ranking_scores(w, causes) for m, w in rankings.items()]
-        chance = len(causes) / samples.features.shape[1]
-        found.append({"method": "chance", "hit_rate": chance, "first_is_true": chance})
-    if not found:
-        return pd.DataFrame()
-    by_method = pd.DataFrame(found).groupby("method", sort=False)
-    return by_method.mean().assign(rows=by_method.size()).reset_index()
+        found += ranking_scores(rankings, listed.split(";"), samples.features.shape[1])
+    return method_means(found, "rows")

@@ -19,7 +19,6 @@ from faultlens.evaluate.study import Study
 from faultlens.evaluate.variants import compare_variants
 from faultlens.explain.forecast_alarms import ALARM_COLUMNS, SENSOR_COLUMNS, regions
 from faultlens.forecast.triggers import crossings
-from faultlens.forecast.windows import TICK
 from faultlens.logs.names import counted
 
 FEW_EXAMPLES = 5  # crossings in training
@@ -180,7 +179,7 @@ def _models(study: Study, runs: Runs) -> None:
         row = {f"{part}_from": pd.Timestamp(time) for part, time in row.items()}
         row |= {"windows": record["windows"], "steps": grid.steps, "step": spell(grid.step)}
         row |= {
-            "stride": spell(grid.stride * grid.interval * TICK),
+            "stride": spell(grid.between_forecasts),
             "epochs": len(record["history"]),
         }
         return pd.DataFrame([row | {"sensors": ";".join(run.inputs)}])

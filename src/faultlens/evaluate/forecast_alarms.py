@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from faultlens.evaluate.forecast_run import Runs, by_asset, gathered
+from faultlens.evaluate.forecast_run import Runs, gathered
 from faultlens.evaluate.forecast_warnings import judge_alarms
 from faultlens.explain.forecast_alarms import alarm_tables
+from faultlens.stacking import stack
 
 
 def numbered_through(runs: Runs, table: pd.DataFrame) -> pd.DataFrame:
@@ -22,7 +23,7 @@ def judged_alarms(runs: Runs) -> tuple[pd.DataFrame, pd.DataFrame]:
         table, sensors[asset] = alarm_tables(run.moments, run.cells)
         verdicts = judge_alarms(run.faults, run.alarmed(), run.pause)["false"]
         alarms[asset] = table.assign(false=verdicts.to_numpy())
-    return numbered_through(runs, by_asset(alarms)), numbered_through(runs, by_asset(sensors))
+    return numbered_through(runs, stack(alarms)), numbered_through(runs, stack(sensors))
 
 
 def gravest(runs: Runs, most: int) -> pd.DataFrame:

@@ -11,7 +11,6 @@ from faultlens.evaluate.forecast_run import Run, Runs
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.wording import amount, causes, lasting
 from faultlens.forecast.triggers import watched as watched_column
-from faultlens.forecast.windows import TICK
 
 MARKS = ["id", "sensor", "start", "end"]
 
@@ -73,7 +72,7 @@ def _watched(run: Run) -> Watched:
     line = actual.to_frame("value").join(forecast, how="outer")
     line["value"] = line["value"].fillna(rows["actual"])
     due = rows.index.to_series().reindex(line.index)
-    near = due.bfill() - due.ffill() <= 2 * run.grid.stride * run.grid.interval * TICK
+    near = due.bfill() - due.ffill() <= 2 * run.grid.between_forecasts
     line[forecast.columns] = line[forecast.columns].interpolate("time").where(near)
     return Watched(
         run.clock,

@@ -4,22 +4,20 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from faultlens.stacking import stack
+
 STACKED = ("table2_behaviour", "table6_window", "warnings", "explanation_scores", "variants")
 
 
 def collect(studies: Mapping[str, Mapping[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
     """`studies` holds each analysis's tables by name."""
 
-    def stack(*names: str) -> pd.DataFrame:
+    def across(*names: str) -> pd.DataFrame:
         found = {a: tables[n] for a, tables in studies.items() for n in names if n in tables}
-        return (
-            pd.concat(found, names=["analysis"]).reset_index("analysis")
-            if found
-            else pd.DataFrame()
-        )
+        return stack(found, "analysis") if found else pd.DataFrame()
 
-    tables = {name: stack(name) for name in STACKED}
-    if len(errors := stack("errors", "table8_prediction_error")):
+    tables = {name: across(name) for name in STACKED}
+    if len(errors := across("errors", "table8_prediction_error")):
         for name, column in (("table8_prediction_error", "scaled_mse"), ("table8_rmse", "rmse")):
             wide = errors.pivot_table(column, ["analysis", "horizon"], "method", sort=False)
             wide["lowest"] = wide.idxmin(axis=1)
@@ -27,7 +25,7 @@ def collect(studies: Mapping[str, Mapping[str, pd.DataFrame]]) -> dict[str, pd.D
                 theirs = errors.assign(model="paper " + errors["method"].str.split().str[0])
                 wide = wide.join(theirs.pivot_table("paper_mse", ["analysis", "horizon"], "model"))
             tables[name] = wide.reset_index()
-    if len(scores := stack("table9_interpretability")):
+    if len(scores := across("table9_interpretability")):
         wide = scores.pivot_table("precision", "analysis", "feature", sort=False)
         if "paper" in scores:
             averages = scores[scores["feature"] == "average"].set_index("analysis")

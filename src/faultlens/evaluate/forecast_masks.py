@@ -7,6 +7,7 @@ import pandas as pd
 
 from faultlens.config.scenarios import FAULT, HARMLESS
 from faultlens.evaluate.forecast_warnings import PATIENCE
+from faultlens.evaluate.ranking import method_means
 from faultlens.logs.names import matching
 
 METHODS = {
@@ -78,18 +79,13 @@ def overlaps(
 def mask_scores(overlap: pd.DataFrame) -> pd.DataFrame:
     """Each method's precision (Eq. 14 over all sensors) and recall, as means over the faults."""
     sums = overlap.groupby(["method", "asset", "id"], sort=False)[["marked", "hit", "true"]].sum()
-    scores = pd.DataFrame(
-        {
-            "precision": sums["hit"] / sums["marked"],
-            "recall": (sums["hit"] / sums["true"]).fillna(0),
-        }
-    ).groupby("method", sort=False)
-    return scores.mean().assign(faults=scores.size()).reset_index()
+    precision, recall = sums["hit"] / sums["marked"], (sums["hit"] / sums["true"]).fillna(0)
+    return method_means(pd.DataFrame({"precision": precision, "recall": recall}), "faults")
 
 
-def papers_protocol(overlap: pd.DataFrame, seed: int, scenarios: int = 5) -> pd.Series:
+def papers_protocol(overlap: pd.DataFrame, seed: int) -> pd.Series:
     """Eq. 14 by sensor, as the mean over five faults drawn at random. NaN if none is marked."""
     rows = overlap[overlap["method"] == "mask"]
     fault = rows.groupby(["asset", "id"]).ngroup()
-    rows = rows[fault.isin(np.random.default_rng(seed).permutation(fault.max() + 1)[:scenarios])]
+    rows = rows[fault.isin(np.random.default_rng(seed).permutation(fault.max() + 1)[:5])]
     return (rows["hit"] / rows["marked"]).groupby(rows["sensor"], sort=False).mean()

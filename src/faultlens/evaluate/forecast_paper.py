@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from faultlens.clock import TICK
 from faultlens.config.forecast import Forecast
 from faultlens.config.scenarios import FAULT, HARMLESS, PRE_SYMPTOM
 from faultlens.config.variants import Variant
@@ -16,7 +17,6 @@ from faultlens.evaluate.forecast_views import MOST_POINTS, close_up
 from faultlens.evaluate.study import Study
 from faultlens.explain.alarms import PAUSE
 from faultlens.forecast.triggers import crossings
-from faultlens.forecast.windows import TICK
 
 HOUR = timedelta(hours=1)
 LOWEST_AVERAGE = 0.65  # of the paper's Table 9

@@ -13,7 +13,8 @@ from faultlens.evaluate.forecast_masks import overlaps
 from faultlens.evaluate.forecast_warnings import judge_crossings
 from faultlens.evaluate.wording import Clock
 from faultlens.forecast.triggers import crossings, triggers
-from faultlens.forecast.windows import TICK, Grid
+from faultlens.forecast.windows import Grid
+from faultlens.stacking import stack
 
 NAMES = {
     "conv": "convolutional network",
@@ -67,7 +68,7 @@ class Run:
 
     @cached_property
     def clock(self) -> Clock:
-        zone, step = self.model["reading"].get("timezone"), pd.Timedelta(self.grid.interval * TICK)
+        zone, step = self.model["reading"].get("timezone"), pd.Timedelta(self.grid.row)
         return Clock(zone, self.quality["clock"] == "UTC", step)
 
     @property
@@ -107,7 +108,7 @@ class Run:
 
     @cached_property
     def overlap(self) -> pd.DataFrame:
-        faults, interval = self.faults[self.faults["foreseeable"]], self.grid.interval * TICK
+        faults, interval = self.faults[self.faults["foreseeable"]], self.grid.row
         return overlaps(faults, self.moments, self.cells, self.events, interval, self.pause)
 
 
@@ -115,10 +116,4 @@ Runs = dict[str, Run]
 
 
 def gathered(runs: Runs, table: Callable[[Run], pd.DataFrame]) -> pd.DataFrame:
-    return by_asset({asset: table(run) for asset, run in runs.items()})
-
-
-def by_asset(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """The assets' tables as one, led by `asset`. Empty ones would blur the columns' types."""
-    filled = {asset: part for asset, part in parts.items() if len(part)} or parts
-    return pd.concat(filled, names=["asset"]).reset_index("asset").reset_index(drop=True)
+    return stack({asset: table(run) for asset, run in runs.items()})

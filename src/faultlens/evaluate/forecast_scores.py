@@ -10,7 +10,6 @@ from faultlens.evaluate.forecast_masks import mask_scores
 from faultlens.evaluate.forecast_run import Run, Runs, gathered
 from faultlens.evaluate.forecast_warnings import chance_of_warning, judge_alarms, judge_crossings
 from faultlens.evaluate.study import ratio
-from faultlens.forecast.windows import TICK
 
 
 def error_table(runs: Runs) -> pd.DataFrame:
@@ -42,7 +41,7 @@ def warning_figures(runs: Runs, method: str | None = None) -> dict[str, Any]:
         faults = judge_crossings(run.faults, forecasts, run.pause)
         leads.append(faults["lead_hours"][faults["foreseeable"]])
         false += int(judge_alarms(faults, forecasts, run.pause)["false"].sum())
-        watched = forecasts["issued"].nunique() * run.grid.stride * run.grid.interval * TICK
+        watched = forecasts["issued"].nunique() * run.grid.between_forecasts
         days.append(watched / timedelta(days=1))
         chances.append(chance_of_warning(forecasts, run.pause))
     lead = pd.concat(leads)

@@ -5,7 +5,6 @@ import pandas as pd
 
 from faultlens.evaluate.forecast_masks import explanation_of, signs_of, true_shares
 from faultlens.evaluate.forecast_run import Run
-from faultlens.forecast.windows import TICK
 
 MOST_POINTS = 6000
 
@@ -36,7 +35,7 @@ def close_up(run: Run, number: int) -> dict[str, pd.DataFrame]:
     target = run.readings[run.target].loc[since:until].dropna()
     return {
         "moment": moment,
-        "cells": cells.assign(true=true_shares(cells, signs, run.grid.interval * TICK)),
+        "cells": cells.assign(true=true_shares(cells, signs, run.grid.row)),
         "course": forecasts[forecasts["time"].between(since, until)],
         "target": target.iloc[:: len(target) // MOST_POINTS + 1].rename("actual").reset_index(),
     }

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from faultlens.evaluate.ranking import ranking_scores
+from faultlens.evaluate.ranking import method_means, ranking_scores
 from faultlens.evaluate.run import Runs
 
 
@@ -18,14 +18,7 @@ def naming_table(runs: Runs) -> pd.DataFrame:
                 continue
             times = run.tested.index[fault.covers(run.tested.index)]
             during = run.explained_at(times).contributions[run.monitor.features.sensors]
-            chance = len(causes) / during.shape[1]
             z = run.z_scores[0].loc[during.index].abs()
-            rows += [
-                {"method": "contributions"} | ranking_scores(during.sum(), causes),
-                {"method": "largest z-score"} | ranking_scores(z.sum(), causes),
-                {"method": "chance", "hit_rate": chance, "first_is_true": chance},
-            ]
-    if not rows:
-        return pd.DataFrame()
-    by_method = pd.DataFrame(rows).groupby("method", sort=False)
-    return by_method.mean().assign(faults=by_method.size()).reset_index()
+            weights = {"contributions": during.sum(), "largest z-score": z.sum()}
+            rows += ranking_scores(weights, causes, during.shape[1])
+    return method_means(rows, "faults")

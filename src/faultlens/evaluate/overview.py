@@ -53,7 +53,7 @@ def describe_model(study: Study, runs: Runs, settings: Detection) -> None:
     )
     study.tables["models"] = models.dropna(axis=1, how="all")
     first = models.iloc[0]
-    until = runs[first["asset"]].local(first["trained_to"])
+    until = runs[first["asset"]].clock.local(first["trained_to"])
     if settings.retrain_every:
         every = settings.retrain_every
         every = counted(int(every[:-2]), "month") if every.endswith("MS") else every
@@ -105,7 +105,7 @@ def _describe_accepted(study: Study, runs: Runs) -> None:
                     study.findings.append(
                         f"{f'{asset}: ' * bool(asset)}{name} has settled up to {size.strip()} "
                         f"{'lower' if shift < 0 else 'higher'} than before. After "
-                        f"{run.local(term.trained_to):%d %b %Y} that counts as normal."
+                        f"{run.clock.local(term.trained_to):%d %b %Y} that counts as normal."
                     )
                     study.lead(study.findings[-1])
 
@@ -126,7 +126,7 @@ def _describe_blind_spots(study: Study, runs: Runs) -> int:
             # It has been absent for longer than ever before.
             if len(rows) and len(column) - rows[-1] > max(20, np.diff(rows).max(initial=0)):
                 silent.append(
-                    f"{owner}{name} after {run.local(column.index[rows[-1]]):%d %b %Y %H:%M}"
+                    f"{owner}{name} after {run.clock.local(column.index[rows[-1]]):%d %b %Y %H:%M}"
                 )
     if unscored:
         study.findings.append(

@@ -10,6 +10,7 @@ import pandas as pd
 from faultlens.detect.fit import DEFAULT_CUT
 from faultlens.detect.monitor import Monitor
 from faultlens.evaluate.truth import Fault
+from faultlens.evaluate.wording import Clock
 from faultlens.explain.alarms import Explanation, alarm_sensors, alarm_spans, number_alarms
 
 
@@ -27,6 +28,12 @@ class Run:
     @cached_property
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.quality["interval_seconds"])
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock(
+            self.monitor.reading.get("timezone"), self.quality["clock"] == "UTC", self.step
+        )
 
     @cached_property
     def inputs(self) -> pd.DataFrame:
@@ -58,11 +65,6 @@ class Run:
         from faultlens.explain.scores import explain_scores  # seldom needed, and slow to import
 
         return explain_scores(self.monitor, self.readings, times)
-
-    def local(self, time: pd.Timestamp) -> pd.Timestamp:
-        """As a clock on site shows it, if the dataset names its zone."""
-        zone = self.monitor.reading.get("timezone")
-        return time.tz_localize("UTC").tz_convert(zone) if zone else time
 
     @property
     def in_sample(self) -> bool:

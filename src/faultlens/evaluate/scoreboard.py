@@ -16,6 +16,7 @@ from faultlens.evaluate.naming import naming_table
 from faultlens.evaluate.overview import DETECTORS
 from faultlens.evaluate.run import Run, Runs
 from faultlens.explain.scores import explain_scores
+from faultlens.stacking import stack
 
 EXPLAINERS = {
     "residual": "deviation from the expected value",
@@ -82,7 +83,7 @@ def _events(runs: Runs, settings: Detection) -> dict[str, Any]:
 
 def scoreboard(contests: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """The analyses' contests as three tables."""
-    table = pd.concat(contests, names=["analysis"]).reset_index("analysis").reset_index(drop=True)
+    table = stack(contests, "analysis")
     parts = {
         "detectors": "f1|false_alarm|^faults|week",
         "explainers": "explainer|hit_rate",

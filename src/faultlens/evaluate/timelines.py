@@ -4,6 +4,7 @@ import pandas as pd
 
 from faultlens.evaluate.run import Runs
 from faultlens.evaluate.thinning import thinned
+from faultlens.stacking import stack
 
 MOST_PANELS = 4
 
@@ -14,19 +15,16 @@ def shown_assets(runs: Runs) -> list[str]:
     return sorted(ranked[:MOST_PANELS])
 
 
-def by_asset(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Frames indexed by time as one, with `asset` and `time` columns."""
-    return pd.concat(frames, names=["asset", "time"]).reset_index()
-
-
 def timeline(runs: Runs, assets: list[str]) -> pd.DataFrame:
     """Scores, thresholds and alarms, and which rows were trained on."""
     frames = {}
     for asset in assets:
         run = runs[asset]
         held_out = run.scores.index.isin(run.tested.index)
-        frames[asset] = thinned(run.scores.assign(training=~held_out), "score")
-    return by_asset(frames)
+        frames[asset] = thinned(run.scores.assign(training=~held_out), "score").reset_index(
+            names="time"
+        )
+    return stack(frames)
 
 
 def fault_spans(runs: Runs, assets: list[str]) -> pd.DataFrame:

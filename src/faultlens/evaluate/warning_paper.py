@@ -14,7 +14,7 @@ from faultlens.evaluate.overview import DETECTORS, key_figures
 from faultlens.evaluate.run import Runs
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.thinning import thinned
-from faultlens.evaluate.timelines import by_asset, shown_assets
+from faultlens.evaluate.timelines import shown_assets
 from faultlens.evaluate.warning_claims import judge_claims
 from faultlens.evaluate.warning_tables import (
     defect_rows,
@@ -24,6 +24,7 @@ from faultlens.evaluate.warning_tables import (
     selection_table,
     sensor_table,
 )
+from faultlens.stacking import stack
 
 
 def warning_study(
@@ -133,7 +134,7 @@ def _figure_data(
             frame = frame.assign(defect=frame.index.isin([t for a, _, t in defects if a == asset]))
             drawn = frame.index.isin(thinned(frame, column).index)
             kept[asset] = frame[drawn | frame["defect"] | frame.get("alarm", False)]
-        return by_asset(kept)
+        return stack({asset: frame.reset_index(names="time") for asset, frame in kept.items()})
 
     watched = {}
     for asset in assets:
@@ -147,7 +148,7 @@ def _figure_data(
         if scores := {asset: runs[asset].scores for asset in assets if asset in runs}:
             study.figure_data[f"scores_{key}"] = marked(scores, "score")
     study.figure_data["detections"] = pd.concat(
-        by_asset({a: runs[a].ids.to_frame() for a in assets if a in runs}).assign(detector=label)
+        stack({a: runs[a].ids.reset_index() for a in assets if a in runs}).assign(detector=label)
         for label, runs in detectors.items()
         if set(runs) & set(assets)
     )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from faultlens.clock import on_site
 from faultlens.logs.names import counted
 
 
@@ -19,21 +20,21 @@ class Clock:
 
     def moment(self, time: pd.Timestamp, since: pd.Timestamp | None = None) -> str:
         """Without those parts of the date that it shares with `since`."""
-        time, day = self._local(time), "%d %b %Y "
-        if since is not None and (since := self._local(since)).year == time.year:
+        time, day = self.local(time), "%d %b %Y "
+        if since is not None and (since := self.local(since)).year == time.year:
             day = "" if since.date() == time.date() else "%d %b "
         return time.strftime(day + ("%H:%M:%S" if self.step.total_seconds() < 60 else "%H:%M"))
 
     def span(self, start: pd.Timestamp, end: pd.Timestamp | None = None) -> str:
         """Such as "14 Mar 2020 02:10 to 09:40 JST"."""
         end = start if end is None else end
-        opens, closes = (self._local(time).tzname() or "UTC" * self.utc for time in (start, end))
+        opens, closes = (self.local(time).tzname() or "UTC" * self.utc for time in (start, end))
         words = [self.moment(start), opens * (opens != closes)]
         words += ["to", self.moment(end, start)] * (end > start)
         return " ".join(filter(None, [*words, closes]))
 
-    def _local(self, time: pd.Timestamp) -> pd.Timestamp:
-        return time.tz_localize("UTC").tz_convert(self.zone) if self.zone else time
+    def local(self, time: pd.Timestamp) -> pd.Timestamp:
+        return on_site(time, self.zone)
 
 
 def lasting(span: pd.Timedelta) -> str:

@@ -7,12 +7,13 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from faultlens.clock import TICK
 from faultlens.explain.game import Game, Model, highest, moving_average, window_median
 from faultlens.explain.gradients import integrated_gradients
 from faultlens.explain.masks import SMALLEST_RISE, find_masks, marked_cells
 from faultlens.forecast.forecaster import OUTPUTS, Forecaster, State
 from faultlens.forecast.triggers import crossings, episodes, triggers, watched
-from faultlens.forecast.windows import TICK, Windows
+from faultlens.forecast.windows import Windows
 
 STEPS_AT_ONCE = 8000
 LEVELS_LEAD = 3  # times the rise, for a window's levels to be the cause instead of its marks
@@ -40,7 +41,7 @@ def choose_moments(model: Forecaster, forecasts: pd.DataFrame, target: pd.Series
     rows = forecasts.join(triggers(forecasts, model.alarming, model.usual[1]))
     raised = rows[rows["side"] != 0]
     moments = alarm_moments(model, raised)
-    missed, stride = [], model.framing.grid.stride * model.framing.grid.interval * TICK
+    missed, stride = [], model.framing.grid.between_forecasts
     for fault in crossings(target, model.alarming, model.pause).itertuples():
         since = fault.onset - 2 * model.pause
         own = raised[raised["side"] == fault.side]

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 import torch
 
+from faultlens.clock import TICK, ticks
 from faultlens.config.forecast import Alarming, Architecture, Fitting, Masking
 from faultlens.config.variants import section
 from faultlens.errors import InputError
 from faultlens.forecast.networks import build, run
 from faultlens.forecast.samples import Framing, Samples
 from faultlens.forecast.triggers import alarmed, triggers
-from faultlens.forecast.windows import HELD, TICK, Grid, Windows, columns_of, split, ticks
+from faultlens.forecast.windows import HELD, Grid, Windows, columns_of, split
 from faultlens.stored import read_model, write_model
 from faultlens.training import prepare
 

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from faultlens.clock import TICK
 from faultlens.config.base import spell
 from faultlens.errors import InputError
-from faultlens.forecast.windows import TICK, Grid, Windows, columns_of
+from faultlens.forecast.windows import Grid, Windows, columns_of
 
 LEAST_WINDOWS = {"training": 30, "validation": 5}
 

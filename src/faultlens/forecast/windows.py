@@ -9,22 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from faultlens.clock import TICK, ticks, typical_step
 from faultlens.config.base import nearest, spell
 from faultlens.config.forecast import Fitting
 from faultlens.errors import InputError
 
-TICK = timedelta(microseconds=1)
 HELD = 3  # steps for which a reading stands in for missing ones
 SUCCESSIVE = 1.5  # usual intervals, beyond which a reading is missing between two others
 LEAST_COVERAGE = 0.25  # of a window's steps, for a forecast to be issued
-
-
-def ticks(times: pd.Index) -> np.ndarray:
-    return times.to_numpy("datetime64[us]").astype(np.int64)
-
-
-def _interval(times: pd.Index) -> int:
-    return int(np.quantile(np.diff(ticks(times)), 0.5, method="lower"))
 
 
 @dataclass(frozen=True)
@@ -43,8 +35,8 @@ class Grid:
     @classmethod
     def of(cls, times: pd.Index, settings: Fitting, measured: pd.Index | None = None) -> Self:
         """The grid for a log with these times. The target was `measured` at some, or at all."""
-        clock, interval = ticks(times), _interval(times)
-        pauses = np.diff(clock)
+        clock = ticks(times)
+        pauses, interval = np.diff(clock), typical_step(clock)
         rows, ahead = (span / TICK / interval for span in (settings.window, settings.horizon[0]))
         for key, given, least in (("window", rows, 2), ("horizon", ahead, 1)):
             if given < 0.95 * least:
@@ -63,12 +55,20 @@ class Grid:
         # A logger's first stamp is often off its beat, so the anchor is one that keeps it.
         anchor = int(clock[np.argmax(pauses == interval)])
         steps = max(round(rows) // pool, 2)
-        own = interval if measured is None or len(measured) < 2 else _interval(measured)
+        own = interval if measured is None or len(measured) < 2 else typical_step(ticks(measured))
         return cls(anchor, interval, pool, steps, stride, horizons, settings.gaps == "join", own)
 
     @property
+    def row(self) -> timedelta:
+        return self.interval * TICK
+
+    @property
+    def between_forecasts(self) -> timedelta:
+        return self.stride * self.row
+
+    @property
     def step(self) -> timedelta:
-        return self.pool * self.interval * TICK
+        return self.pool * self.row
 
     @property
     def window(self) -> timedelta:
@@ -77,7 +77,7 @@ class Grid:
     @property
     def pause(self) -> timedelta:
         """How long an alarm, or a crossing of the limit, must be over before another begins."""
-        return max(self.horizons[-1], self.stride * self.interval) * TICK
+        return max(self.horizons[-1] * TICK, self.between_forecasts)
 
     @property
     def labels(self) -> list[str]:

@@ -1,6 +1,5 @@
 """The inputs and settings of the rules for recordings and for the kind `compound`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +46,7 @@ class CompoundPlan:
         return files_hash(recordings(Path(listing)))
 
     def cutting(self, wildcards: Any) -> str:
-        variants = (v for name in self.plan.named("compound") for v in self._variants(name))
+        variants = (v for name in self.plan.named("compound") for v in self.plan.variants_of(name))
         wanted = next(v for v in variants if _cut(v.settings) == wildcards.cut)
         return as_param(**section(wanted.settings, Cutting))
 
@@ -56,14 +55,10 @@ class CompoundPlan:
         return self._segments(self.plan.variant(wildcards))
 
     def all_segments(self, wildcards: Any) -> list[str]:
-        return [self._segments(variant) for variant in self._variants(wildcards.analysis)]
+        return [self._segments(variant) for variant in self.plan.variants_of(wildcards.analysis)]
 
     def catalogue(self, wildcards: Any) -> str:
         return f"{WORK}/datasets/{self.plan.dataset_of(wildcards)}/catalogue.json"
-
-    def learning(self, wildcards: Any) -> str:
-        variant = self.plan.variant(wildcards)
-        return as_param(learning=section(variant.settings, Learning), seed=variant.seed)
 
     def validation(self, wildcards: Any) -> str:
         variant = self.plan.variant(wildcards)
@@ -79,12 +74,9 @@ class CompoundPlan:
     def validated(self, wildcards: Any) -> list[str]:
         return [
             f"{WORK}/analyses/{wildcards.analysis}/{variant.name}/{job}/validated"
-            for variant in self._variants(wildcards.analysis)
+            for variant in self.plan.variants_of(wildcards.analysis)
             for job in _jobs(variant)
         ]
-
-    def _variants(self, analysis: str) -> Iterator[Variant[Any]]:
-        return iter(self.plan.variants[analysis].values())
 
     def _segments(self, variant: Variant[Compound]) -> str:
         return f"{WORK}/datasets/{variant.settings.dataset}/segments/{_cut(variant.settings)}"

@@ -18,7 +18,7 @@ from faultlens.evaluate.plain_findings import lead_with_recordings
 from faultlens.evaluate.study import Study
 from faultlens.jobs.files import read_json
 from faultlens.jobs.segments import read_segments
-from faultlens.jobs.shard import Shard, failed_assets
+from faultlens.jobs.shard import failed_assets, inside
 from faultlens.jobs.studies import of_variant
 from faultlens.vibration.catalogue import Reader
 from faultlens.vibration.sheet import Entry
@@ -35,12 +35,12 @@ def study_of(
         raise InputError(error)
     results = []
     for variant, segments in zip(variants, given.segments, strict=True):
-        rows = pd.read_parquet(Shard(segments)[""] / "rows.parquet")
+        rows = pd.read_parquet(inside(segments) / "rows.parquet")
         rows = rows[["file", "segment", "labels"]].rename(columns={"labels": "actual"})
         predictions = _stored(of_variant(given.validated, variant.name), "predictions")
         results.append((variant, predictions.join(rows, on="row")))
 
-    folder, main = Shard(given.segments[0])[""], variants[0]
+    folder, main = inside(given.segments[0]), variants[0]
     data = read_segments(folder)
     study, tested = evaluate(results, data.rows)
     lead_with_recordings(study)
@@ -55,5 +55,5 @@ def study_of(
 
 
 def _stored(shards: Sequence[str], name: str) -> pd.DataFrame:
-    tables = [pd.read_parquet(Shard(shard)[""] / f"{name}.parquet") for shard in shards]
+    tables = [pd.read_parquet(inside(shard) / f"{name}.parquet") for shard in shards]
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)

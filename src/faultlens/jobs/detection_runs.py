@@ -10,7 +10,7 @@ from faultlens.detect.store import load
 from faultlens.evaluate.run import Run, Runs
 from faultlens.evaluate.truth import faults_of
 from faultlens.explain.alarms import Explanation
-from faultlens.jobs.files import read_by_time, read_json
+from faultlens.jobs.files import read_asset, read_by_time
 from faultlens.jobs.shard import sound_assets
 
 
@@ -20,11 +20,7 @@ class Loader:
     def __init__(self, readings: Sequence[str], events: str, lead_window: timedelta) -> None:
         known = pd.read_parquet(events)
         self.assets = {
-            asset: (
-                read_by_time(folder / "readings.parquet"),
-                read_json(folder / "quality.json"),
-                faults_of(known[known["asset"] == asset], lead_window),
-            )
+            asset: (*read_asset(folder), faults_of(known[known["asset"] == asset], lead_window))
             for asset, folder in sound_assets(readings).items()
         }
 

@@ -1,17 +1,14 @@
 """What the diagnosis rules need of the plan: their inputs and their own settings."""
 
-import json
-from collections.abc import Callable
 from typing import Any
 
-from faultlens.config.base import Settings
 from faultlens.config.diagnosis import TABLE4, Interpreting, Labelling
 from faultlens.config.labelled import Labelled
 from faultlens.config.reading import Reading
 from faultlens.config.variants import Variant, section
 from faultlens.hashing import digest
 from faultlens.jobs.fingerprint import files_hash
-from faultlens.jobs.plan import WORK, Plan
+from faultlens.jobs.plan import WORK, Plan, as_param
 
 
 class DiagnosisPlan:
@@ -29,8 +26,7 @@ class DiagnosisPlan:
         shards = self.plan.shards[wildcards.dataset].values()
         assets = dict(sorted(entry for shard in shards for entry in shard.items()))
         own = [file for files in assets.values() for file in files if file.is_absolute()]
-        settings = self._reader(wildcards.dataset) | {"assets": assets, "files": files_hash(own)}
-        return json.dumps(settings, sort_keys=True, default=str)
+        return as_param(**self._reader(wildcards.dataset), assets=assets, files=files_hash(own))
 
     def sources(self, wildcards: Any) -> dict[str, list[str]]:
         """The readings, and for logs their events."""
@@ -40,28 +36,26 @@ class DiagnosisPlan:
         return {"readings": self.plan.readings(wildcards), "events": [self.plan.events(wildcards)]}
 
     def labelling(self, wildcards: Any) -> str:
-        variants = self.plan.variants[wildcards.analysis].values()
+        variants = self.plan.variants_of(wildcards.analysis)
         sections = (section(variant.settings, Labelling) for variant in variants)
         settings = next(each for each in sections if digest(each) == wildcards.labelling)
-        reader = self._reader(self.plan.dataset_of(wildcards))
-        return json.dumps(reader | {"labelling": settings}, sort_keys=True)
+        return as_param(**self._reader(self.plan.dataset_of(wildcards)), labelling=settings)
 
     def samples(self, wildcards: Any) -> str:
         """Variants that label alike share one job."""
         return _samples(wildcards.analysis, self.plan.variant(wildcards))
 
     def all_samples(self, wildcards: Any) -> list[str]:
-        return [_samples(wildcards.analysis, v) for v in self._variants(wildcards)]
+        return [_samples(wildcards.analysis, v) for v in self.plan.variants_of(wildcards.analysis)]
 
     def validated(self, wildcards: Any) -> list[str]:
-        return [_validated(wildcards.analysis, v) for v in self._variants(wildcards)]
-
-    def _variants(self, wildcards: Any) -> list[Variant[Any]]:
-        return list(self.plan.variants[wildcards.analysis].values())
+        return [
+            _validated(wildcards.analysis, v) for v in self.plan.variants_of(wildcards.analysis)
+        ]
 
     def _explained(self, wildcards: Any) -> list[Variant[Any]]:
         """The main variant, and with `paper` the other models of Table 4."""
-        main, *others = self._variants(wildcards)
+        main, *others = self.plan.variants_of(wildcards.analysis)
         settings = main.settings
         wanted = [settings.varied(c) for c in settings.comparisons() if c["model"] in TABLE4]
         return [main, *(v for v in others if v.seed == main.seed and v.settings in wanted)]
@@ -73,17 +67,7 @@ class DiagnosisPlan:
         main, models = self.plan.variant(wildcards), self._explained(wildcards)
         settings = {"interpreting": section(main.settings, Interpreting), "seed": main.seed}
         about = {"paper": main.settings.paper, "models": [v.settings.model for v in models]}
-        return json.dumps(settings | about, sort_keys=True)
-
-    def settings(self, *parts: type[Settings]) -> Callable[[Any], str]:
-        """Some sections of a variant's settings, by their names in lower case, and its seed."""
-
-        def of(wildcards: Any) -> str:
-            variant = self.plan.variant(wildcards)
-            found = {part.__name__.lower(): section(variant.settings, part) for part in parts}
-            return json.dumps(found | {"seed": variant.seed}, sort_keys=True)
-
-        return of
+        return as_param(**settings, **about)
 
 
 def _samples(analysis: str, variant: Variant[Any]) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from faultlens.stacking import stack
+
 
 def read_json(path: str | Path) -> Any:
     return json.loads(Path(path).read_bytes())
@@ -21,6 +23,16 @@ def write_json(value: Any, path: str | Path) -> None:
 
 def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
     return {path.stem: pd.read_parquet(path) for path in sorted(folder.glob("*.parquet"))}
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
+    for name, table in tables.items():
+        table.to_parquet(folder / f"{name}.parquet")
+
+
+def read_asset(folder: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Its readings, and their quality report."""
+    return read_by_time(folder / "readings.parquet"), read_json(folder / "quality.json")
 
 
 def read_by_time(path: Path) -> pd.DataFrame:
@@ -56,7 +68,4 @@ def stacked(frames: Mapping[str, pd.DataFrame], columns: list[str]) -> pd.DataFr
     """
     if not frames:
         return pd.DataFrame(columns=columns)
-    if "" in frames:
-        return frames[""].reset_index(drop=True)
-    table = pd.concat(frames, names=["asset"]).rename(columns={"asset": "asset (sensor)"})
-    return table.reset_index("asset").reset_index(drop=True)
+    return frames[""].reset_index(drop=True) if "" in frames else stack(frames)

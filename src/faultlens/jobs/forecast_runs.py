@@ -1,14 +1,12 @@
 """Load what the forecast jobs wrote, for evaluation."""
 
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from faultlens.evaluate.forecast_run import Run, Runs
-from faultlens.jobs.files import read_by_time, read_json, read_tables
-from faultlens.jobs.shard import failed_assets, folder_name, sound_assets
+from faultlens.jobs.files import read_asset, read_json, read_tables
+from faultlens.jobs.shard import failed_assets, sound_assets
 
 
 class Loader:
@@ -18,11 +16,7 @@ class Loader:
         known = pd.read_parquet(events)
         self.errors: list[dict[str, str]] = []
         self.assets = {
-            asset: (
-                read_by_time(folder / "readings.parquet"),
-                read_json(folder / "quality.json"),
-                known[known["asset"] == asset],
-            )
+            asset: (*read_asset(folder), known[known["asset"] == asset])
             for asset, folder in sound_assets(readings).items()
         }
 
@@ -41,10 +35,3 @@ class Loader:
                 model = read_json(folder / "model" / "model.json")
                 runs[asset] = Run(*self.assets[asset], model, **tables)
         return runs
-
-
-def copy_models(issued: Sequence[str], models: Path) -> None:
-    models.mkdir()
-    for asset, folder in sound_assets(issued).items():
-        target = models / folder_name(asset) if asset else models
-        shutil.copytree(folder / "model", target, dirs_exist_ok=True)

@@ -183,10 +183,13 @@ class Plan:
         """The analyses of some kinds."""
         return [name for name, analysis in self.config.analyses.items() if analysis.kind in kinds]
 
+    def variants_of(self, analysis: str) -> list[Variant[Any]]:
+        return list(self.variants[analysis].values())
+
     def variant(self, wildcards: Any) -> Variant[Any]:
         """The job's variant, or the first of those that share the job."""
         name = wildcards.get("variant") or MAIN
-        return next(v for v in self.variants[wildcards.analysis].values() if name in v.stages)
+        return next(v for v in self.variants_of(wildcards.analysis) if name in v.stages)
 
     def shared(self, stage: str, part: type[Settings]) -> Callable[[Any], str]:
         """The output of an earlier stage for this job's shard. Its last settings are `part`."""
@@ -206,7 +209,7 @@ class Plan:
         """
 
         def of(wildcards: Any) -> list[str]:
-            chosen = filter(wanted, self.variants[wildcards.analysis].values())
+            chosen = filter(wanted, self.variants_of(wildcards.analysis))
             return [
                 _output(wildcards, name, shard, stage)
                 for name in dict.fromkeys(v.through(part) if part else v.name for v in chosen)
@@ -229,6 +232,16 @@ class Plan:
             training = section(variant.settings, part)
             training["train_until"] = until and to_clock(until, dataset.timezone)
             return as_param(training=training, seed=variant.seed, reading=section(dataset, Reading))
+
+        return of
+
+    def sections(self, *parts: type[Settings]) -> Callable[[Any], str]:
+        """Some sections of a variant's settings, by their names in lower case, and its seed."""
+
+        def of(wildcards: Any) -> str:
+            variant = self.variant(wildcards)
+            found = {part.__name__.lower(): section(variant.settings, part) for part in parts}
+            return as_param(**found, seed=variant.seed)
 
         return of
 

@@ -4,7 +4,8 @@ import errno
 import json
 import logging
 import re
-from collections.abc import Callable, Iterable, Mapping
+import shutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from faultlens.errors import InputError
@@ -65,3 +66,22 @@ def sound_assets(paths: Iterable[str]) -> dict[str, Path]:
 def failed_assets(paths: Iterable[str]) -> dict[str, str]:
     """The errors in any number of shards, by asset."""
     return {a: error for path in paths for a, error in Shard(path).errors.items() if error}
+
+
+def inside(shard: str) -> Path:
+    """The folder of a job that works on a whole dataset, as the one asset ""."""
+    return Shard(shard)[""]
+
+
+def produce(output: str, inputs: Sequence[str], work: Callable[[Path], None]) -> None:
+    """Do such a job's work, or hand on the error of an earlier job to the report."""
+    Shard(output).fill({"": failed_assets(inputs).get("")}, lambda _, folder: work(folder))
+
+
+def copy_models(folders: Mapping[str, Path], models: Path) -> dict[str, Path]:
+    """Copy each asset's `model` to its place among an analysis's, and return those places."""
+    models.mkdir()
+    places = {asset: models / folder_name(asset) if asset else models for asset in folders}
+    for asset, place in places.items():
+        shutil.copytree(folders[asset] / "model", place, dirs_exist_ok=True)
+    return places

@@ -9,6 +9,7 @@ import pandas as pd
 
 import faultlens.logs.bins as bins
 import faultlens.logs.checks as checks
+from faultlens.clock import typical_step
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.digest import MAX_CELLS
@@ -22,7 +23,6 @@ from faultlens.logs.rows import HEADER
 from faultlens.logs.sources import sources_of
 from faultlens.logs.tables import EMPTY
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import typical_step
 from faultlens.logs.work import Cache
 
 DIALECT = ("encoding", "separator", "decimal")

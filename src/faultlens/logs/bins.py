@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultlens.clock import TICK, written
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.records import Records
-from faultlens.logs.times import MICROSECOND, written
 
 RECORDS, STAMPS, REPEATS, CONFLICTS = range(4)
 DIGITS = 13
@@ -37,7 +37,7 @@ class Bins:
 
 def label(time: np.ndarray, settings: Reading) -> np.ndarray:
     """The start of each stamp's interval. Intervals count from 1970, so they never move."""
-    return time - time % (settings.resample // MICROSECOND) if settings.resample else time
+    return time - time % (settings.resample // TICK) if settings.resample else time
 
 
 def collapse(parts: Sequence[Records], settings: Reading) -> Bins:

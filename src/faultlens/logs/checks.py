@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from faultlens.clock import written
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.digest import Digest
 from faultlens.logs.layout import Layout, OpenQuestion
-from faultlens.logs.names import counted, key
-from faultlens.logs.quality import listed, reasons
+from faultlens.logs.names import counted, key, listed
+from faultlens.logs.quality import reasons
 from faultlens.logs.rows import BAD_TIME, GARBLED
 from faultlens.logs.stamps import DAY
 from faultlens.logs.tables import TORN
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import written
 
 MAX_DAMAGED_SHARE = 0.5
 MAX_CONFLICT_SHARE = 0.3

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from faultlens.clock import written
 from faultlens.logs.names import key
 from faultlens.logs.sentinels import stands_apart, tidy
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import written
 
 MIN_STUCK_ROWS = 12
 MIN_RUNS = 20  # a column that changes less often has no habits to judge it by

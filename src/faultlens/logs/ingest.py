@@ -14,26 +14,20 @@ import pandas as pd
 import faultlens.logs.bins as bins
 import faultlens.logs.checks as checks
 import faultlens.logs.conventions as conventions
+from faultlens.clock import TICK, typical_step, written
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.columns import assign_roles, check_names
 from faultlens.logs.digest import Digest, digest_all, disjoint_bins, fingerprint
 from faultlens.logs.health import examine
 from faultlens.logs.layout import Layout, lay_out
-from faultlens.logs.names import key, matching
+from faultlens.logs.names import key, listed, matching
 from faultlens.logs.preparation import to_keep
-from faultlens.logs.quality import (
-    coverage,
-    find_gaps,
-    listed,
-    reader_choices,
-    write_notes,
-)
+from faultlens.logs.quality import coverage, find_gaps, reader_choices, write_notes
 from faultlens.logs.records import NOBODY
 from faultlens.logs.sources import Source, sources_of
 from faultlens.logs.tables import open_table
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import MICROSECOND, typical_step, written
 from faultlens.logs.work import Cache, each
 
 logger = logging.getLogger(__name__)
@@ -160,7 +154,7 @@ def _assemble(
     time, values = bins.merge(parts, [key(name) for name in names], settings)
     records, stamps, repeats, conflicts = np.sum([p.counts.sum(1) for p in parts], 0).tolist()
     checks.one_row_per_stamp(conflicts / stamps, time, layouts[0], settings)
-    step = settings.resample // MICROSECOND if settings.resample else typical_step(time)
+    step = settings.resample // TICK if settings.resample else typical_step(time)
     checks.no_strays(time, step, tally)
     dropped = {
         **tally.dropped,
@@ -185,7 +179,7 @@ def _assemble(
         },
         "left_out": {"text": columns.text, "empty": columns.empty},
         "reader": reader_choices(layouts),
-        "clock": "UTC" if settings.timezone or "utc" in tally.examples else "as written",
+        "clock": tally.clock(settings.timezone),
         "start": written(time[keep][0]),
         "end": written(time[keep][-1]),
         "interval_seconds": step / 1e6,

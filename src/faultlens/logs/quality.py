@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from faultlens.clock import written
 from faultlens.logs.columns import Columns
 from faultlens.logs.layout import Layout
 from faultlens.logs.names import counted, listed
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import written
 
 GAP_FACTOR = 3
 MAX_GAPS = 10

@@ -12,7 +12,7 @@ from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.files import find_files
 from faultlens.logs.ingest import ingest
-from faultlens.logs.quality import listed
+from faultlens.logs.names import listed
 
 Location = str | os.PathLike[str]
 Item = TypeVar("Item")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from faultlens.clock import EPOCH, TICK, written
 from faultlens.config.base import to_clock
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
@@ -16,7 +17,7 @@ from faultlens.logs.sentinels import declared_values, looks_like_sentinel, suspe
 from faultlens.logs.stamps import NO_TIME
 from faultlens.logs.tables import BLOCK_CELLS, EMPTY, MAX_COLUMNS, Chunk, Table
 from faultlens.logs.tally import Tally
-from faultlens.logs.times import MICROSECOND, instants, to_micros, unfold, written
+from faultlens.logs.times import instants, unfold
 from faultlens.logs.work import ahead
 
 MAX_ASSETS = 1000
@@ -145,7 +146,7 @@ class _Stream:
         settings, tally = self.settings, self.tally
         if settings.interval:
             numbers = np.arange(self.counted, self.counted + len(rows.time))
-            rows.time, self.counted = numbers * (settings.interval // MICROSECOND), numbers[-1] + 1
+            rows.time, self.counted = numbers * (settings.interval // TICK), numbers[-1] + 1
         elif settings.timezone and not rows.utc.all():
             early, late = (
                 np.where(rows.utc, rows.time, t) for t in instants(rows.time, settings.timezone)
@@ -164,7 +165,9 @@ class _Stream:
         keep = rows.time != NO_TIME
         for bound, beyond in zip(settings.period or (), (np.less, np.greater_equal), strict=False):
             if bound is not None:
-                outside = keep & beyond(rows.time, to_micros(to_clock(bound, settings.timezone)))
+                outside = keep & beyond(
+                    rows.time, (to_clock(bound, settings.timezone) - EPOCH) // TICK
+                )
                 tally.drop(OUTSIDE, table, rows.lines[outside], damage=False)
                 keep &= ~outside
         return rows.where(keep)

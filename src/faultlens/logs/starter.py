@@ -21,8 +21,8 @@ from faultlens.logs.fleets import asset_patterns
 from faultlens.logs.ingest import Ingested, ingest
 from faultlens.logs.labelled import read_table
 from faultlens.logs.layout import ASSET_NAME, OpenQuestion
-from faultlens.logs.names import key
-from faultlens.logs.quality import likely_sentinels, listed
+from faultlens.logs.names import key, listed
+from faultlens.logs.quality import likely_sentinels
 
 MAX_BYTES = 100 << 20  # logs beyond this are sampled
 MAX_ROWS = 200_000  # above this, resampling is proposed

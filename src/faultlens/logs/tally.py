@@ -34,6 +34,10 @@ class Tally:
             room = (MAX_EXAMPLES - len(self.places)) * damage
             self.places += [(reason, str(table.source), line) for line in lines[:room].tolist()]
 
+    def clock(self, timezone: str | None) -> str:
+        """What the rows' times are."""
+        return "UTC" if timezone or "utc" in self.examples else "as written"
+
     def span(self, extremes: list[tuple[int, str]]) -> None:
         """Widen the record of the earliest and the latest stamp."""
         if both := self.extremes + extremes:

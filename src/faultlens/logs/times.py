@@ -1,29 +1,9 @@
-"""The dataset's clock: as written if no zone is known, and otherwise UTC."""
-
-from datetime import datetime, timedelta
+"""Local times and days in a time zone, through the changes of daylight saving."""
 
 import numpy as np
 import polars as pl
 
 from faultlens.logs.stamps import DAY, NO_TIME
-
-EPOCH = datetime(1970, 1, 1)
-MICROSECOND = timedelta(microseconds=1)
-
-
-def to_micros(moment: datetime) -> int:
-    """A naive time as microseconds since 1970."""
-    return (moment - EPOCH) // MICROSECOND
-
-
-def written(micros: int) -> str:
-    """A time in microseconds, as text."""
-    return (EPOCH + int(micros) * MICROSECOND).isoformat(" ")
-
-
-def typical_step(time: np.ndarray) -> int:
-    """The median step between stamps in microseconds, or a second if there is one stamp."""
-    return int(np.quantile(np.diff(time), 0.5, method="lower")) if len(time) > 1 else 1_000_000
 
 
 def instants(local: np.ndarray, timezone: str) -> tuple[np.ndarray, np.ndarray]:

@@ -129,7 +129,7 @@ def _rates(new: float, old: float) -> str:
 
 
 def other_clock(tally: Tally, profile: Mapping[str, Any], settings: Reading) -> Iterator[Doubt]:
-    clock = "UTC" if settings.timezone or "utc" in tally.examples else "as written"
+    clock = tally.clock(settings.timezone)
     if profile.get("clock", clock) != clock:
         now, then = ("in UTC", "as written")[:: 1 if clock == "UTC" else -1]
         yield Doubt("clock", f"The times are taken {now}, and were taken {then} in training.")

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from faultlens.clock import ticks
 from faultlens.config.base import spell
 from faultlens.explain.forecast_alarms import ALARM_COLUMNS, alarm_tables
 from faultlens.explain.forecasts import alarm_moments, explain_moments
 from faultlens.explain.patterns import recurring_patterns
 from faultlens.forecast.forecaster import load
 from faultlens.forecast.triggers import alarmed
-from faultlens.forecast.windows import ticks
 from faultlens.scoring.engine import Change
 from faultlens.scoring.forecaster_state import state_arrays, state_from
 from faultlens.scoring.history import History

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from faultlens.config.reading import Reading
-from faultlens.config.variants import digest
 from faultlens.errors import InputError
+from faultlens.hashing import digest
 from faultlens.logs.files import find_files
 from faultlens.logs.layout import OpenQuestion
 from faultlens.scoring.history import History

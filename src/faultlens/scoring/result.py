@@ -10,11 +10,11 @@ from typing import Any
 
 import pandas as pd
 
+from faultlens.clock import on_site
 from faultlens.errors import InputError
 from faultlens.evaluate.wording import amount
 from faultlens.logs.names import counted, listed
 from faultlens.scoring.outcome import Message, Outcome
-from faultlens.scoring.timeline import shown
 
 MOST_LINES = 20
 
@@ -89,7 +89,7 @@ class Result:
 
     def _plain(self, value: Any) -> Any:
         is_time = isinstance(value, pd.Timestamp)
-        return shown(value, self.zone).isoformat() if is_time else value.item()
+        return on_site(value, self.zone).isoformat() if is_time else value.item()
 
     def _told(self) -> Iterator[dict[str, Any]]:
         if self.alarms is None or self.alarm_sensors is None:

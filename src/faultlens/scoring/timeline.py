@@ -13,13 +13,13 @@ import pandas as pd
 
 import faultlens.logs.bins as bins
 from faultlens import __version__
+from faultlens.clock import TICK, on_site, typical_step
 from faultlens.config.reading import Reading
-from faultlens.config.variants import digest
 from faultlens.errors import InputError
+from faultlens.hashing import digest
 from faultlens.logs.arrivals import Arrival
 from faultlens.logs.names import counted
 from faultlens.logs.preparation import by_interval, kept, resampled
-from faultlens.logs.times import MICROSECOND, typical_step
 from faultlens.scoring.archive import READINGS, Archive, Difference, piece_days
 from faultlens.scoring.engine import Change, Engine
 from faultlens.scoring.history import FIRST, History
@@ -83,12 +83,12 @@ class Timeline:
         name = digest([Path(file).name, arrival.rows.iloc[0].tolist()])
         end = max((stop for _, stop in places.values()), default=0)
         start, stop = places.get(name, (end, end))
-        step = self.settings.interval // MICROSECOND
+        step = self.settings.interval // TICK
         if (reach := start + int(arrival.rows.index.asi8[-1]) + step) > stop and stop < end:
             raise InputError(f"{file} has no times and has grown, but later rows follow it.")
         self.history.remember("places", places | {name: [start, max(stop, reach)]})
         records = [replace(part, time=part.time + start) for part in arrival.records]
-        rows = arrival.rows.set_axis(arrival.rows.index + start * MICROSECOND)
+        rows = arrival.rows.set_axis(arrival.rows.index + start * TICK)
         return replace(arrival, records=records, rows=rows)
 
     def add(self, rows: pd.DataFrame) -> None:
@@ -124,7 +124,7 @@ class Timeline:
             (difference.blank, "lack readings that were given before. Those are kept"),
         ):
             if len(times):
-                first, last = (shown(time, self.settings.timezone) for time in times[[0, -1]])
+                first, last = (on_site(time, self.settings.timezone) for time in times[[0, -1]])
                 rows = f"{counted(len(times), 'row')} from {first} to {last}"
                 self.outcome.note(f"{rows} {text}.", self.asset)
 
@@ -171,15 +171,10 @@ class Timeline:
         assert self.about
         trained_to = pd.Timestamp(self.profile.get("training", {}).get("to", first))
         if first > trained_to + 2 * pd.Timedelta(seconds=self.about["step"]):
-            since = shown(trained_to, self.settings.timezone)
+            since = on_site(trained_to, self.settings.timezone)
             self.outcome.note(
                 "These rows begin within the log that the model was tested on. For exactly the "
                 f"workflow's results, give all rows since {since}.",
                 self.asset,
             )
         return {}
-
-
-def shown(time: pd.Timestamp, zone: str | None) -> pd.Timestamp:
-    """As a clock on site shows it."""
-    return time.tz_localize("UTC").tz_convert(zone) if zone else time
