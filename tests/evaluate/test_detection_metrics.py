@@ -111,6 +111,12 @@ def test_a_named_lead_has_no_hindsight_and_an_endless_alarm_is_a_false_one():
     assert false_alarms(runs, timedelta(hours=6))["false_alarms"] == 2  # before and after
 
 
+@pytest.mark.parametrize(("first", "hours", "false"), [(50, 33, 0), (50, 60, 1), (52, 4, 1)])
+def test_the_brief_tail_of_a_true_alarm_is_no_false_one(first, hours, false):
+    runs = {"": run_with([(first, hours, "a", 3)], faults({"start": day(50), "end": day(51)}))}
+    assert false_alarms(runs, None)["false_alarms"] == false
+
+
 def test_the_hit_rate_is_the_true_share_of_the_first_k():
     known = faults({"start": day(50), "end": day(51), "sensors": "pair"})
     table = naming_table({"": run_with([(50, 5, "a", 3), (50, 5, "c", 2), (50, 5, "b", 1)], known)})

@@ -14,6 +14,7 @@ from faultlens.explain.alarms import LEAST_SHARE, number_alarms
 DAY = pd.Timedelta(days=1)
 FIRST_NAMED = 3
 SHIFTS = 500
+TAIL = 10  # rows
 
 
 def _rows_needed(run: Run, sustained: timedelta | None) -> int:
@@ -106,7 +107,12 @@ def false_alarms(runs: Runs, sustained: timedelta | None) -> dict[str, float]:
         # An alarm needs `persistence` rows to clear, which are not held against it.
         healthy = healthy.rolling(run.monitor.alarming.persistence, min_periods=1).min() > 0
         parts = number_alarms((alarm & healthy).to_frame("alarm"), run.step)
-        count += int((parts.value_counts() >= _rows_needed(run, sustained)).sum())
+        rows, first = parts.value_counts(), parts.reset_index().groupby("id").first().iloc[:, 0]
+        # Nor is the brief tail of one that a fault raised.
+        tail = first.isin(times[(alarm & ~healthy).shift(fill_value=False)]) & (
+            rows.sort_index() <= TAIL
+        )
+        count += int(((rows >= _rows_needed(run, sustained)).sort_index() & ~tail).sum())
         calendar = pd.date_range(times[0], times[-1], periods=10_000)
         days += (times[-1] + run.step - times[0]) / DAY * np.mean(run.truth(calendar) == 0)
     return {
