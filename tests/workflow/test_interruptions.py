@@ -37,7 +37,7 @@ def test_a_run_killed_again_and_again_ends_as_a_clean_one(project, five_kinds):
     project.write_five_kinds()
     for appears, how in [
         ("work/simulated/lng/logs/*", signal.SIGKILL),  # amid writing a folder
-        ("cache/ingest_logs*/**/output.pkl*", signal.SIGINT),  # amid filling the cache
+        ("work/datasets/lng/all/ingested", signal.SIGINT),  # amid reading
         ("cache/fit_forecaster*/**/*.pt", signal.SIGKILL),  # amid training
         ("analyses/exhaust/predictions.parquet", signal.SIGKILL),  # amid a job's outputs
         ("report.html", signal.SIGKILL),
