@@ -15,7 +15,7 @@ from timing import beside, duration, print_table
 
 from faultlens.classify.convolution import Convolution
 from faultlens.classify.labelsets import indicators, labels_in
-from faultlens.classify.multilabel import dense, fit_method, fit_seeded, library_method
+from faultlens.classify.multilabel import fit_method, fit_seeded, library_method
 from faultlens.classify.projection import Projection
 from faultlens.config.compound import PAPER_METHODS, Learning
 from faultlens.config.reading import Reading
@@ -54,7 +54,7 @@ def rows(X: np.ndarray, Y: np.ndarray) -> Iterator[dict[str, str]]:
         forests = library_method(
             method, RandomForestClassifier(random_state=SEED), Y.shape[1], 3, 3
         )
-        theirs = dense(fit_seeded(forests, X[train], Y[train], SEED).predict(X[test]))
+        theirs = fit_seeded(forests, X[train], Y[train], SEED).predict(X[test]).toarray() > 0
         times = [middle - start, perf_counter() - middle]
         results.append(
             [*times, *((named == Y[test]).all(axis=1).mean() for named in (ours, theirs))]

@@ -14,8 +14,8 @@ from timing import print_table
 
 from faultlens.config.datasets import Dataset
 from faultlens.config.detection import Anomaly, Detection, EarlyWarning
+from faultlens.config.injection import Injection
 from faultlens.config.reading import Events
-from faultlens.config.simulation import Injection
 from faultlens.detect.features import Features
 from faultlens.detect.monitor import Monitor
 from faultlens.evaluate.faults import false_alarms

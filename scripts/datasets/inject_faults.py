@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultlens.config.simulation import Injection
+from faultlens.config.injection import Injection
 from faultlens.jobs.files import read_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard

@@ -3,12 +3,13 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.signal import correlate
 from sklearn import metrics
 
 from faultlens.classify.convolution import Convolution
 from faultlens.classify.labelsets import as_text
-from faultlens.classify.multilabel import Linear, dense, fit_method, fit_seeded, library_method
+from faultlens.classify.multilabel import Linear, fit_method, fit_seeded, library_method
 from faultlens.config.compound import PAPER_METHODS
 from faultlens.evaluate.multilabel import multilabel_scores
 
@@ -25,7 +26,7 @@ def test_plain_arrays_predict_what_the_library_does(method, labels):
     X, Y = problem(labels)
     library = fit_seeded(library_method(method, Linear(), labels, 3, 3), X[:300], Y[:300], 5)
     ours = fit_method(method, X[:300], Y[:300], 5).predict(X[300:])
-    np.testing.assert_array_equal(ours, dense(library.predict(X[300:])))
+    np.testing.assert_array_equal(ours, sparse.csr_array(library.predict(X[300:])).toarray() > 0)
     assert (ours == Y[300:]).mean() > 0.7
 
 

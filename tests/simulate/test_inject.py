@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from faultlens.config.simulation import PRESETS, Engine, Injection
+from faultlens.config.injection import PRESETS, Injection
+from faultlens.config.simulation import Engine
 from faultlens.errors import InputError
 from faultlens.simulate.inject import inject
 from faultlens.simulate.logger import true_values

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from faultlens.config.injection import Injection
 from faultlens.config.scenarios import BEHAVIOURS, FAULT, HARMLESS, PRE_SYMPTOM
-from faultlens.config.simulation import Engine, Injection
+from faultlens.config.simulation import Engine
 from faultlens.errors import InputError
 from faultlens.logs.reader import read
 from faultlens.simulate.export import write_logs

@@ -6,7 +6,6 @@ from math import perm
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
@@ -148,8 +147,3 @@ def _parts(fitted: Any) -> list[tuple[Linear, np.ndarray, list[list[int]]]]:
         (powerset.classifier, np.array(own, int), powerset.reverse_combinations_)
         for powerset, own in zip(ensemble.classifiers_, ensemble.partition_, strict=True)
     ]
-
-
-def dense(predicted: Any) -> np.ndarray:
-    """A prediction of scikit-multilearn as booleans."""
-    return sparse.csr_array(predicted).toarray().astype(bool)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from faultlens.config.base import nearest
 from faultlens.config.diagnosis import Labelling
 from faultlens.errors import InputError
-from faultlens.logs.names import listed, matching
+from faultlens.logs.choice import sensors_named
+from faultlens.logs.names import listed
 
 NO_CASE = -1
 MOST_CLASSES = 100
@@ -63,14 +63,8 @@ def chosen_features(quality: dict[str, Any], settings: Labelling) -> tuple[list[
         counters = [name for name in names if "counter" in quality["sensors"][name]["flags"]]
         counters = [] if settings.keep_counters else counters
         return [name for name in names if name not in counters], counters
-    chosen = set(columns["conditions"])
-    for pattern in settings.sensors:
-        if not (found := columns["groups"].get(pattern) or matching([pattern], names)):
-            raise InputError(
-                f"`sensors`: there is no sensor '{pattern}'. {nearest(pattern, names)}"
-            )
-        chosen.update(found)
-    return [name for name in names if name in chosen], []
+    chosen = sensors_named("sensors", settings.sensors, names, columns["groups"])
+    return [name for name in names if name in chosen or name in columns["conditions"]], []
 
 
 def table_samples(

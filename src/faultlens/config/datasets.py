@@ -6,11 +6,12 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model
 
 from faultlens.config.base import Names
 from faultlens.config.furnace import Furnace
+from faultlens.config.injection import Injection
 from faultlens.config.labelled import Labelled
 from faultlens.config.public import SOURCES, PublicName
 from faultlens.config.reading import Events, Reading
 from faultlens.config.recordings import Pump, Recordings, check_recordings
-from faultlens.config.simulation import Engine, Injection, Radar
+from faultlens.config.simulation import Engine, Radar
 
 
 def _shorthand_for(key: str) -> BeforeValidator:

@@ -10,7 +10,8 @@ from faultlens.config.recipes import BaseAnalysis
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Cut = Annotated[float, Field(gt=0, le=0.5)]
-Rival = Literal["residual", "forest", "svm", "mahalanobis", "ecod", "pca", "knn"]
+Detector = Literal["residual", "forest", "svm", "mahalanobis"]
+Rival = Literal[Detector, "ecod", "pca", "knn"]
 Scaler = Literal["none", "minmax", "standard"]
 
 
@@ -23,7 +24,7 @@ class Training(Settings):
     """Model inputs that are never blamed. Default: the dataset's."""
     average_groups: bool = False
     """Replace each group of sensors by its mean."""
-    detector: Literal["residual", "forest", "svm", "mahalanobis"] = "residual"
+    detector: Detector = "residual"
     """Deviation from the expected value, isolation forest, One-Class SVM or the MT method."""
     follow_drift: bool = True
     """Let the `residual` detector accept changes that are slower than its training was long."""

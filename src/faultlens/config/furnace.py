@@ -1,7 +1,7 @@
 """The simulated induction furnace."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -34,10 +34,7 @@ class Furnace(Settings):
     format: Literal["csv", "parquet"] = "csv"
     """The format of the two exports."""
 
-    @property
-    def has_events(self) -> bool:
-        """A maintenance log is always written."""
-        return True
+    has_events: ClassVar[bool] = True  # a maintenance log is always written
 
     def reading(self) -> dict[str, Any]:
         """The `Reading` settings for this export."""

@@ -1,6 +1,6 @@
 """A dataset of vibration recordings, and the simulated pump that makes one."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -71,9 +71,7 @@ class Pump(Settings):
     sample_rate: int = Field(25_600, ge=22_050, le=200_000)
     """Samples per second."""
 
-    @property
-    def has_events(self) -> bool:
-        return False
+    has_events: ClassVar[bool] = False
 
     def reading(self) -> dict[str, Any]:
         """The dataset's settings for the files that this simulator writes."""

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from faultlens.config.base import nearest
 from faultlens.config.detection import Training
 from faultlens.errors import InputError
+from faultlens.logs.choice import require_columns, sensors_named
 from faultlens.logs.names import matching
 
 
@@ -26,20 +26,12 @@ class Features:
         groups: dict[str, list[str]] = columns["groups"]
         modelled = [*columns["sensors"], *columns["conditions"]]
 
-        def resolve(key: str, patterns: list[str], names: list[str]) -> list[str]:
-            found: list[str] = []
-            for pattern in patterns:
-                members = [m for group in matching([pattern], groups) for m in groups[group]]
-                if not (hits := [*matching([pattern], names), *members]):
-                    hint = nearest(pattern, [*names, *groups])
-                    raise InputError(f"'{key}' names '{pattern}', which is not a sensor. {hint}")
-                found += hits
-            return found
-
         conditions = columns["conditions"]
         if training.conditions is not None:
-            conditions = resolve("conditions", training.conditions, modelled + columns["context"])
-        chosen = resolve("sensors", training.sensors, modelled) if training.sensors else modelled
+            conditions = sensors_named(
+                "conditions", training.conditions, modelled + columns["context"], groups
+            )
+        chosen = sensors_named("sensors", training.sensors or [], modelled, groups) or modelled
         group_of = {m: group for group in groups for m in groups[group] if training.average_groups}
         sources: dict[str, list[str]] = {}
         for name in dict.fromkeys([*chosen, *conditions]):
@@ -51,9 +43,14 @@ class Features:
         harmless = {
             group_of.get(name, name): 1 if side == "above" else -1
             for pattern, side in training.harmless.items()
-            for name in resolve("harmless", [pattern], modelled)
+            for name in sensors_named("harmless", [pattern], modelled, groups)
         }
         return cls(sources, conditions, units, harmless)
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of the readings that the inputs are made from."""
+        return [name for members in self.sources.values() for name in members]
 
     @property
     def sensors(self) -> list[str]:
@@ -62,9 +59,7 @@ class Features:
 
     def of(self, readings: pd.DataFrame) -> pd.DataFrame:
         """The inputs for readings indexed by time."""
-        for members in self.sources.values():
-            for name in set(members).difference(readings.columns):
-                raise InputError(f"The readings lack '{name}'. {nearest(name, readings.columns)}")
+        require_columns(readings, self.columns)
         means = {
             name: readings[members].mean(axis=1) if members[1:] else readings[members[0]]
             for name, members in self.sources.items()

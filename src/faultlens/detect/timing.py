@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from faultlens.clock import ticks
+
 DAY = 86_400.0
 WARM_UP = (2.0, 8.0, 32.0)  # time constants, in rows
 BREAK = 1.5  # typical steps between two rows
@@ -15,7 +17,7 @@ NO_MEMORY = np.array([np.nan, -np.inf, 0.0, -np.inf])
 
 
 def seconds(times: pd.Index) -> np.ndarray:
-    return times.to_numpy("datetime64[us]").astype(np.int64) / 1e6
+    return ticks(times) / 1e6
 
 
 class Timing(NamedTuple):

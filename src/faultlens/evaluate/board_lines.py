@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from faultlens.clock import ticks
+from faultlens.detect.timing import PAUSE
 from faultlens.evaluate.thinning import bucket_edges, extremes
 from faultlens.evaluate.wording import Clock
-from faultlens.explain.alarms import PAUSE
 
 # Buckets in all, and the least and most for one stretch. A bucket keeps two rows.
 TIMELINES = 50_000, 200, 8_000

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from faultlens.detect.timing import PAUSE
 from faultlens.evaluate.board_lines import Watched
 from faultlens.evaluate.wording import lasting
-from faultlens.explain.alarms import PAUSE
 from faultlens.logs.names import counted
 
 # The most urgent first. An asset that nobody watches ranks above one whose alarm is over.

@@ -11,11 +11,11 @@ from faultlens.clock import TICK
 from faultlens.config.forecast import Forecast
 from faultlens.config.scenarios import FAULT, HARMLESS, PRE_SYMPTOM
 from faultlens.config.variants import Variant
+from faultlens.detect.timing import PAUSE
 from faultlens.evaluate.forecast_masks import explanation_of, papers_protocol
 from faultlens.evaluate.forecast_run import NAMES, Run, Runs, gathered
 from faultlens.evaluate.forecast_views import MOST_POINTS, close_up
 from faultlens.evaluate.study import Study
-from faultlens.explain.alarms import PAUSE
 from faultlens.forecast.triggers import crossings
 
 HOUR = timedelta(hours=1)

@@ -42,7 +42,7 @@ def baseline_forecasts(
             forecasts[name] = last.fillna(known).to_numpy().repeat(len(labels))
             continue
         if name == "ridge" or name == "boosting":
-            predict = (_ridge if name == "ridge" else _boosting)(*flat(), seed)
+            predict = _ridge(*flat()) if name == "ridge" else _boosting(*flat(), seed)
             parts = []
             for batch in np.array_split(numbers, len(numbers) // ROWS_AT_ONCE + 1):
                 rows, start = flattened(torch.from_numpy(windows[batch]), framing.own)
@@ -58,7 +58,7 @@ def baseline_forecasts(
     return pd.DataFrame(keys | forecasts)
 
 
-def _ridge(training: Table, validation: Table, seed: int) -> Predict:
+def _ridge(training: Table, validation: Table) -> Predict:
     weights = fit_ridge(training, validation)
     return lambda rows: rows @ weights[:-1] + weights[-1]
 

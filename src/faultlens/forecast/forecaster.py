@@ -17,7 +17,8 @@ from faultlens.errors import InputError
 from faultlens.forecast.networks import build, run
 from faultlens.forecast.samples import Framing, Samples
 from faultlens.forecast.triggers import alarmed, triggers
-from faultlens.forecast.windows import HELD, Grid, Windows, columns_of, split
+from faultlens.forecast.windows import HELD, Grid, Windows, split
+from faultlens.logs.choice import require_columns
 from faultlens.stored import read_model, write_model
 from faultlens.training import prepare
 
@@ -131,7 +132,8 @@ class Forecaster:
         self, readings: pd.DataFrame, state: State | None = None
     ) -> tuple[pd.DataFrame, Windows]:
         """The readings that are needed, led by those of the `state`, and their windows."""
-        readings = columns_of(readings, list(self.framing.means))
+        require_columns(readings, self.framing.means)
+        readings = readings[list(self.framing.means)]
         if state:
             readings = pd.concat([state.recent, readings[readings.index > state.recent.index[-1]]])
         if readings.empty or (np.diff(ticks(readings.index)) <= 0).any():

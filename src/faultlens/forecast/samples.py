@@ -9,7 +9,7 @@ import pandas as pd
 from faultlens.clock import TICK
 from faultlens.config.base import spell
 from faultlens.errors import InputError
-from faultlens.forecast.windows import Grid, Windows, columns_of
+from faultlens.forecast.windows import Grid, Windows
 
 LEAST_WINDOWS = {"training": 30, "validation": 5}
 
@@ -36,7 +36,7 @@ class Framing:
 
     def windows(self, readings: pd.DataFrame, first: int | None = None) -> Windows:
         means, scales = (pd.Series(by_name)[self.inputs] for by_name in (self.means, self.scales))
-        return Windows((columns_of(readings, self.inputs) - means) / scales, self.grid, first)
+        return Windows((readings[self.inputs] - means) / scales, self.grid, first)
 
     def in_units(self, scaled: np.ndarray, name: str | None = None) -> np.ndarray:
         """Undo the scaling of the target, or of another sensor."""

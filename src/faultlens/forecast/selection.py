@@ -13,6 +13,7 @@ from faultlens.errors import InputError
 from faultlens.forecast.networks import TABLE_3, centred, dense
 from faultlens.forecast.samples import Framing, Samples
 from faultlens.forecast.windows import Grid
+from faultlens.logs.choice import sensors_named
 from faultlens.logs.names import matching
 from faultlens.training import Regime, prepare, train
 
@@ -36,13 +37,7 @@ def resolve(columns: dict[str, Any], settings: Fitting) -> tuple[str, list[str]]
         problem = "matches several sensors" if targets else "is not a sensor"
         hint = nearest(settings.target, targets or names)
         raise InputError(f"The target '{settings.target}' {problem}. {hint}")
-    chosen: list[str] = []
-    for pattern in settings.sensors or []:
-        members = [member for group in matching([pattern], groups) for member in groups[group]]
-        if not (hits := [*matching([pattern], names), *members]):
-            hint = nearest(pattern, [*names, *groups])
-            raise InputError(f"'sensors' names '{pattern}', which is not a sensor. {hint}")
-        chosen += hits
+    chosen = sensors_named("sensors", settings.sensors or [], names, groups)
     taken = [*targets, *columns["conditions"]]
     return targets[0], [name for name in dict.fromkeys(chosen or names) if name not in taken]
 

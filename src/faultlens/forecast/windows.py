@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from faultlens.clock import TICK, ticks, typical_step
-from faultlens.config.base import nearest, spell
+from faultlens.config.base import spell
 from faultlens.config.forecast import Fitting
 from faultlens.errors import InputError
 
@@ -202,9 +202,3 @@ def split(readings: pd.DataFrame, settings: Fitting) -> tuple[pd.DataFrame, ...]
         remedy = "Move 'train_until'" if settings.train_until else "Use a longer log"
         raise InputError(f"The log has {span}: too few to train, validate and test. {remedy}.")
     return parts
-
-
-def columns_of(readings: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    for name in set(names).difference(readings.columns):
-        raise InputError(f"The readings lack '{name}'. {nearest(name, readings.columns)}")
-    return readings[names]

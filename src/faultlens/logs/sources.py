@@ -30,6 +30,11 @@ class Source:
     modified: tuple[int, int]  # mtime, and ctime, which also moves if the mtime is put back
     member: str = ""
 
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        status = path.stat()
+        return cls(path.absolute(), status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+
     def __str__(self) -> str:
         return f"{self.path}:{self.member}" if self.member else str(self.path)
 
@@ -101,10 +106,7 @@ def sources_of(files: Sequence[Path]) -> list[Source]:
     sources = []
     for path in map(Path, files):
         with _readable(path):
-            status = path.stat()
-            whole = Source(
-                path.absolute(), status.st_size, (status.st_mtime_ns, status.st_ctime_ns)
-            )
+            whole = Source.of(path)
             sources += _members(whole) if path.suffix.lower() == ".zip" else [whole]
     return sources
 

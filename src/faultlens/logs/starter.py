@@ -5,39 +5,27 @@ import os
 import re
 import textwrap
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from faultlens.config.base import spell
-from faultlens.config.labelled import Labelled
-from faultlens.config.reading import Reading
-from faultlens.errors import InputError
-from faultlens.logs.checks import MAX_CONFLICT_SHARE
 from faultlens.logs.files import find_files
-from faultlens.logs.fleets import asset_patterns
-from faultlens.logs.ingest import Ingested, ingest
-from faultlens.logs.labelled import read_table
-from faultlens.logs.layout import ASSET_NAME, OpenQuestion
+from faultlens.logs.ingest import Ingested
+from faultlens.logs.inspection import (
+    class_column,
+    fleet_pattern,
+    lists_recordings,
+    look,
+    not_a_sensor,
+)
+from faultlens.logs.layout import OpenQuestion
 from faultlens.logs.names import key, listed
-from faultlens.logs.quality import likely_sentinels
 
-MAX_BYTES = 100 << 20  # logs beyond this are sampled
 MAX_ROWS = 200_000  # above this, resampling is proposed
-MAX_CLASSES = 30  # a text column with more values is taken for names or remarks
 CHOOSE = "Choose one before running."
 STEPS = (1, 10, 60, 600, 3600)
-LABEL_NAME = re.compile(
-    r"(?<![a-z])(?:label|class|target|anomal(?:y|ous)|fault|failure|alarm|attack|changepoint|outlier"
-    r"|flag|status|error)s?(?![a-z])"
-)
 TRUTH_NAME = re.compile(r"(?:is[ _]?)?(?:label|anomaly|fault|failure|attack|outlier)")
-BOOKKEEPING_NAME = re.compile(
-    r"id|index|row|record|no\.?|nr\.?|seq(?:uence)?|version|year|month|day|hour|minute|second"
-    r"|(?:system ?)?(?:date|datum|time|zeit)|timestamp|epoch"
-)
 POSITION_NAME = re.compile(r"(?:gps[ _]?)?(?:lat(?:itude)?|lon(?:gitude)?|lng)")
 PURPOSE = {
     "asset": "This column tells machines apart. Each gets its own model.",
@@ -55,7 +43,7 @@ PURPOSE = {
 def draft_config(paths: Sequence[str], config_dir: Path) -> str:
     """The text of a config, to be saved in `config_dir`, for logs named from the current folder."""
     name, by_asset = _dataset_name(paths[0]), find_files(paths, Path.cwd())
-    if pattern := _fleet_pattern(by_asset.get("", [])):
+    if pattern := fleet_pattern(by_asset.get("", [])):
         paths, by_asset = [pattern], find_files([pattern], Path.cwd())
     files = next(iter(by_asset.values()))
     places = [_relative(path, config_dir) for path in paths]
@@ -67,15 +55,15 @@ def draft_config(paths: Sequence[str], config_dir: Path) -> str:
         body[:0] = _comment(f"{why}Each of {listed(list(by_asset))} gets its own model.")
     start, title, kind = "2020-01-01", "health", "anomaly"
     try:
-        settings, found, share = _look(files, others)
+        settings, found, share = look(files, others)
     except OpenQuestion as question:
         # Guessing would be worse than a config that stops until its owner has chosen.
         body += _comment(f"{CHOOSE} {question}")
         body += [f"# {question.setting}: {_yaml(choice)}" for choice in question.choices]
     else:
-        if "interval" in settings and _lists_recordings(files[0]):
+        if "interval" in settings and lists_recordings(files[0]):
             body, title, kind = [f"recordings: {given}"], "faults", "compound"
-        elif "interval" in settings and (label := _class_column(files[:: round(1 / share)], found)):
+        elif "interval" in settings and (label := class_column(files[:: round(1 / share)], found)):
             body += _table_settings(label, settings, found)
             title, kind = "causes", "diagnosis"
         else:
@@ -99,92 +87,12 @@ def draft_config(paths: Sequence[str], config_dir: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _fleet_pattern(files: list[Path]) -> str | None:
-    """With `{asset}`, if several machines' files would otherwise be averaged into one."""
-    if not _contradict(files):
-        return None
-    for pattern in asset_patterns(files):
-        groups = list(find_files([pattern], Path.cwd()).values())
-        if sum(map(len, groups)) == len(files) and not _contradict(groups[0]):
-            return pattern
-    return None
-
-
-def _contradict(files: list[Path]) -> bool:
-    """Whether files have different readings for many of the same stamps."""
-    if len(files) < 2:
-        return False
-    # Of many files a sample must do, so those with the same date in their paths go together.
-    by_name = sorted(
-        files, key=lambda file: (re.findall(r"\d{4,}(?:[-_/]\d\d)*", str(file)), file.name)
-    )
-    sizes = accumulate(file.stat().st_size for file in by_name)
-    sample = by_name[: max(2, sum(size < MAX_BYTES / 5 for size in sizes))]
-    try:
-        found = ingest(sample, Reading(), siblings=files)[""]
-    except InputError:
-        return False
-    assert isinstance(found, Ingested)
-    conflicts = found.quality["duplicates"]["conflicting_stamps"]
-    return bool(conflicts > MAX_CONFLICT_SHARE * len(found.readings))
-
-
-def _lists_recordings(file: Path) -> bool:
-    """Whether a table's column `file` names files beside it."""
-    with suppress(InputError, OSError):
-        rows = read_table({"": [file]}, Reading(), Labelled(label="file")).rows["label"]
-        return any((file.parent / name).is_file() for name in rows.dropna()[:5])
-    return False
-
-
-def _look(files: list[Path], others: list[Path]) -> tuple[dict[str, Any], Ingested, float]:
-    """The settings without which the logs cannot be read, their readings, and the share read."""
-    sizes = {file: file.stat().st_size for file in files}
-    sample = files[:: sum(sizes.values()) // MAX_BYTES + 1]
-    share = sum(sizes[file] for file in sample) / max(1, sum(sizes.values()))
-    settings: dict[str, Any] = {}
-    if sum(sizes[file] for file in sample) > 5 * MAX_BYTES:
-        settings["resample"] = "1min"
-    while True:
-        try:
-            results = ingest(sample, Reading(**settings), siblings=others).values()
-            usable = [result for result in results if isinstance(result, Ingested)]
-            if not usable:
-                raise next(result for result in results if isinstance(result, InputError))
-            if values := {v for result in usable for v in likely_sentinels(result.quality)}:
-                whole = {v: int(v) for v in values if v.is_integer() and abs(v) < 1e15}
-                settings["missing"] = [whole.get(value, value) for value in sorted(values)]
-            return settings, max(usable, key=lambda result: len(result.readings)), share
-        except OpenQuestion as question:
-            setting, choices = question.setting, question.choices
-            safe = setting in ("interval", "period") or (
-                setting == "asset" and ASSET_NAME.fullmatch(key(choices[0]))
-            )
-            if not safe or setting in settings:
-                raise
-            settings[setting] = choices if setting == "period" else choices[0]
-
-
-def _class_column(files: list[Path], found: Ingested) -> str | None:
-    """A text column with a few values that repeat: one named like a label, or else the last."""
-    text = [n for n in found.quality["left_out"]["text"] if not ASSET_NAME.fullmatch(key(n))]
-    text.sort(key=lambda name: bool(LABEL_NAME.search(key(name))))
-    for name in reversed(text):
-        try:
-            rows = read_table({"": files}, Reading(), Labelled(label=name)).rows["label"]
-        except InputError:
-            continue
-        if 2 <= rows.nunique() <= min(MAX_CLASSES, rows.count() / 2):
-            return str(name)
-    return None
-
-
 def _table_settings(label: str, settings: dict[str, Any], found: Ingested) -> list[str]:
     lines = [*_comment(PURPOSE["label"]), f"label: {_yaml(label)}"]
     if missing := settings.get("missing"):
         lines += [*_comment(PURPOSE["missing"]), f"missing: {_yaml(missing)}"]
     sensors = found.quality["columns"]["sensors"]
-    if ignore := [n for n in sensors if _not_a_sensor(n, found) in ("a label", "bookkeeping")]:
+    if ignore := [n for n in sensors if not_a_sensor(n, found) in ("a label", "bookkeeping")]:
         lines += ["# These may give the class away.", f"ignore: {_yaml(ignore)}"]
     return [*lines, "# The column of runs or machines, which folds must not split:", "# group: run"]
 
@@ -212,7 +120,7 @@ def _summary(found: Ingested, share: float) -> list[str]:
 def _settings(settings: dict[str, Any], found: Ingested, share: float) -> list[str]:
     quality = found.quality
     sensors = quality["columns"]["sensors"]
-    ignore = {name: why for name in sensors if (why := _not_a_sensor(name, found))}
+    ignore = {name: why for name in sensors if (why := not_a_sensor(name, found))}
     context = [name for name in sensors if POSITION_NAME.fullmatch(key(name))]
     moving = [name for name in sensors if "constant" not in quality["sensors"][name]["flags"]]
     if not set(moving) - set(ignore) - set(context):  # something must be left to model
@@ -253,21 +161,6 @@ def _settings(settings: dict[str, Any], found: Ingested, share: float) -> list[s
         "# Known faults, with the columns start and end, to judge the alarms by:",
         "# events: events.csv",
     ]
-
-
-def _not_a_sensor(name: str, found: Ingested) -> str | None:
-    values = found.readings[name].dropna()
-    flags = found.quality["sensors"][name]["flags"]
-    words = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    if (
-        LABEL_NAME.search(words)
-        and (values % 1 == 0).mean() > 0.9
-        and values.round().nunique() <= 20
-    ):
-        return "a label"
-    if BOOKKEEPING_NAME.fullmatch(key(name)) or ASSET_NAME.fullmatch(key(name)):
-        return "bookkeeping" if (values % 1 == 0).all() or values.is_monotonic_increasing else None
-    return "a counter" if "counter" in flags else None
 
 
 def _step(rows: float, quality: dict[str, Any]) -> str | None:

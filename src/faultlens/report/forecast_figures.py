@@ -16,6 +16,7 @@ from faultlens.report.style import (
     WIDTH,
     Figures,
     Stored,
+    over_time,
     panels,
     plot_series,
     shared_legend,
@@ -65,10 +66,8 @@ def _timeline(stored: Stored) -> Figure:
             axes.plot(raised, [1] * len(raised), "v", color=RED, ms=4, label="alarm raised", **top)
         owner = f"{shortened(asset)}: " if asset else ""
         axes.set_title(f"{owner}{rows['horizon'].iloc[0]} ahead")
-    all_axes[-1].set_xlabel(stored.time_label)
     figure.supylabel(stored.label(stored.notes["target"]), fontsize="medium")
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)
 
 
 def close_up(stored: Stored, prefix: str) -> Figure:

@@ -12,6 +12,7 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
+    over_time,
     panels,
     plot_series,
     shared_legend,
@@ -95,9 +96,7 @@ def _scenario(stored: Stored) -> Figure:
         axes.set_title(shortened(name, 70), fontsize=8, pad=2)
         axes.set_ylabel(stored.notes["units"].get(name, ""))
     mark_limits(all_axes[0], stored)
-    all_axes[-1].set_xlabel(stored.time_label)
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)
 
 
 def _pearson(stored: Stored) -> Figure:

@@ -15,9 +15,9 @@ from faultlens.report.style import (
     Figures,
     Stored,
     compress_high_scores,
+    over_time,
     panels,
     plot_series,
-    shared_legend,
     shortened,
 )
 
@@ -53,6 +53,4 @@ def _timeline(stored: Stored) -> Figure:
         if stored.notes["log_scores"]:
             compress_high_scores(axes, max(rows["threshold"].max(), 1))
         axes.set(title=shortened(asset), ylabel=fill(f"score ({stored.notes['score_unit']})", 22))
-    all_axes[-1].set_xlabel(stored.time_label)
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)

@@ -105,6 +105,13 @@ def compress_high_scores(axes: Axes, linear_to: float) -> None:
     axes.set_ylim(bottom=0)
 
 
+def over_time(figure: Figure, stored: Stored) -> Figure:
+    """Finish a column of panels: the time's label under the last, and one legend."""
+    figure.axes[-1].set_xlabel(stored.time_label)
+    shared_legend(figure)
+    return figure
+
+
 def shared_legend(figure: Figure) -> None:
     """One legend under all panels, with each label once."""
     entries: dict[str, Any] = {}

@@ -14,9 +14,9 @@ from faultlens.report.style import (
     Figures,
     Stored,
     cluster_style,
+    over_time,
     panels,
     plot_series,
-    shared_legend,
     shortened,
 )
 
@@ -94,6 +94,4 @@ def _in_time(stored: Stored) -> Figure:
         _mark_clusters(axes, rows, "time", role)
         axes.set_ylabel(stored.label(names[role]))
     all_axes[0].set_title(shortened(stored.notes["main_asset"]))
-    all_axes[-1].set_xlabel(stored.time_label)
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)

@@ -15,9 +15,9 @@ from faultlens.report.style import (
     Figures,
     Stored,
     compress_high_scores,
+    over_time,
     panels,
     plot_series,
-    shared_legend,
     shortened,
 )
 
@@ -56,9 +56,7 @@ def _failed_sensor(stored: Stored) -> Figure:
         plot_series(axes, rows["time"], rows["value"], color=BLUE, lw=0.5, label="reading")
         _mark_defects(axes, rows, "value")
         axes.set(title=shortened(asset), ylabel=stored.label(rows["sensor"].iloc[0]))
-    all_axes[-1].set_xlabel(stored.time_label)
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)
 
 
 def _scores(stored: Stored, key: str, title: str, unit: str) -> Figure:
@@ -73,9 +71,7 @@ def _scores(stored: Stored, key: str, title: str, unit: str) -> Figure:
         if key == "mt":
             compress_high_scores(axes, rows["threshold"].max())
         axes.set(title=_titled(asset, title), ylabel=f"degree of anomaly\n({unit})")
-    all_axes[-1].set_xlabel(stored.time_label)
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)
 
 
 def _detections(stored: Stored) -> Figure:
@@ -93,6 +89,4 @@ def _detections(stored: Stored) -> Figure:
         axes.set_yticks(range(len(names)), names)
         axes.set(ylim=(len(names) - 0.5, -0.5), xlim=(span.min(), span.max()))
         axes.set_title(_titled(asset, "Each tick is a detected row"))
-    all_axes[-1].set_xlabel(stored.time_label)
-    shared_legend(figure)
-    return figure
+    return over_time(figure, stored)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from faultlens.forecast.forecaster import Forecaster, State
-from faultlens.scoring.profile import profile, training_record
+from faultlens.scoring.profile import asset_profile
 from faultlens.stored import Arrays, write_annex
 
 
@@ -20,8 +20,7 @@ def hand_over(
 ) -> None:
     """Let scoring with the model in `folder` go on from the `state` that its own log ended in."""
     rows = readings.loc[readings.index < model.test_from, list(model.framing.means)]
-    facts = {"asset": asset, "training": training_record(rows, rows.index)}
-    write_annex(folder, facts | profile(rows, quality), state_arrays(state))
+    write_annex(folder, asset_profile(asset, rows, quality), state_arrays(state))
 
 
 def state_arrays(state: State) -> Arrays:

@@ -23,7 +23,7 @@ class MonitorEngine:
         self.monitor = load(folder)
         self.explains_all = read_description(folder).get(ANNEX, {}).get("explain") != "alarms"
         sources = self.monitor.features.sources
-        self.columns = [name for members in sources.values() for name in members]
+        self.columns = self.monitor.features.columns
         self.needs = [name for own in self.monitor.terms[-1].fit.columns for name in sources[own]]
 
     def guessed_profile(self) -> dict[str, Any]:

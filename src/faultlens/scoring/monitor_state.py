@@ -8,7 +8,7 @@ import pandas as pd
 
 from faultlens.detect.monitor import Monitor, State, Term
 from faultlens.detect.store import fit_arrays, fit_from
-from faultlens.scoring.profile import profile, training_record
+from faultlens.scoring.profile import asset_profile
 from faultlens.stored import Arrays, write_annex
 
 FIT = "fit."
@@ -52,10 +52,9 @@ def hand_over(
     quality: dict[str, Any],
 ) -> None:
     """Let scoring with the model in `folder` go on from the `state` that its own log ended in."""
-    inputs = [name for members in monitor.features.sources.values() for name in members]
-    rows = readings.loc[monitor.terms[-1].trained_from : monitor.terms[-1].trained_to, inputs]
-    facts = {"asset": asset, "training": training_record(rows, rows.index)}
-    write_annex(folder, facts | profile(rows, quality), state_arrays(monitor, state))
+    term = monitor.terms[-1]
+    rows = readings.loc[term.trained_from : term.trained_to, monitor.features.columns]
+    write_annex(folder, asset_profile(asset, rows, quality), state_arrays(monitor, state))
 
 
 def _term(monitor: Monitor, time: pd.Timestamp) -> Term:

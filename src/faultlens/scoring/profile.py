@@ -21,6 +21,11 @@ def profile(readings: pd.DataFrame, quality: dict[str, Any]) -> dict[str, Any]:
     return facts | {"units": quality["columns"]["units"], "sensors": sensors}
 
 
+def asset_profile(asset: str, rows: pd.DataFrame, quality: dict[str, Any]) -> dict[str, Any]:
+    """With whose training rows these are, and their record."""
+    return {"asset": asset, "training": training_record(rows, rows.index)} | profile(rows, quality)
+
+
 def recordings_profile(segments: pd.DataFrame) -> dict[str, Any]:
     """The same of vibration: its sample rates, and the range of its level in dB."""
     return {

@@ -1,13 +1,12 @@
 """Write an output folder's public files from its history. Each appears whole, or not at all."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from faultlens.atomic import replacing
 from faultlens.explain import alarm_list, forecast_alarms
 from faultlens.jobs.files import write_csv
 from faultlens.scoring.archive import READINGS
@@ -28,14 +27,14 @@ def publish(history: History, kind: str, folder: Path) -> dict[str, pd.DataFrame
     tables = {}
     for path in [folder / name for name in FILES[kind] if name.endswith(".parquet")]:
         if owners := history.having(path.stem):
-            with _replacing(path) as partial:
+            with replacing(path, alone=True) as partial:
                 _write_parquet(owners, path.stem, partial)
     if history.having("diagnoses"):
         tables["diagnoses"] = history.get("diagnoses")
     if owners := history.having("alarms"):
         tables["alarms"], tables["alarm_sensors"] = _alarms(owners, kind)
     for name, table in tables.items():
-        with _replacing(folder / f"{name}.csv") as partial:
+        with replacing(folder / f"{name}.csv", alone=True) as partial:
             write_csv(table, partial, zone_of(history))
     return tables
 
@@ -43,16 +42,6 @@ def publish(history: History, kind: str, folder: Path) -> dict[str, pd.DataFrame
 def zone_of(history: History) -> str | None:
     """That of the models which scored the logs. The present call's may be another, and refused."""
     return next((one.recall("model")["zone"] for one in history.having(READINGS)), None)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    partial = path.with_name(f".{path.name}.part")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _write_parquet(owners: list[History], name: str, path: Path) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import lfilter
 
 from faultlens.simulate.furnace_analyzer import ORDERS, Waveforms
+from faultlens.simulate.signals import wander
 
 RATED_KW, IDLE_KW = 5000.0, 40.0
 PHASE_VOLTS = 20_000 / np.sqrt(3)
@@ -73,25 +73,17 @@ def melt(minutes: int, rng: np.random.Generator) -> np.ndarray:
     return RATED_KW * rng.uniform(0.88, 1) * power
 
 
-def _wander(rng: np.random.Generator, memory: float, *shape: int) -> np.ndarray:
-    """Unit-variance noise along the last axis that forgets in `memory` minutes."""
-    kept = np.exp(-1 / memory)
-    shocks = rng.standard_normal(shape)
-    shocks[..., 1:] *= np.sqrt(1 - kept**2)
-    return lfilter([1], [1, -kept], shocks)
-
-
 def disturbances(minutes: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """A healthy stretch's randomness, in standard deviations."""
     spectrum = (len(ORDERS), minutes)
     return {
-        **{name: _wander(rng, 10, 3, minutes) for name in ("current", "lag", "voltage")},
+        **{name: wander(rng, 10, 3, minutes) for name in ("current", "lag", "voltage")},
         "swing": rng.standard_normal((2, 3, 3, minutes)),
         # An order moves in all phases together, and in each on its own.
-        "harmonics": 0.6 * _wander(rng, 60, *spectrum) + 0.8 * _wander(rng, 3, 3, *spectrum),
-        "neighbours": 0.7 * _wander(rng, 40, minutes) + 0.7 * _wander(rng, 3, 3, *spectrum),
-        **{name: _wander(rng, 120, minutes) for name in ("grid", "tuning")},
-        **{name: _wander(rng, 5, minutes) for name in ("load", "frequency")},
+        "harmonics": 0.6 * wander(rng, 60, *spectrum) + 0.8 * wander(rng, 3, 3, *spectrum),
+        "neighbours": 0.7 * wander(rng, 40, minutes) + 0.7 * wander(rng, 3, 3, *spectrum),
+        **{name: wander(rng, 120, minutes) for name in ("grid", "tuning")},
+        **{name: wander(rng, 5, minutes) for name in ("load", "frequency")},
     }
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from faultlens.config.base import nearest, spell
+from faultlens.config.injection import Fault, Injection
 from faultlens.config.reading import Bounds
-from faultlens.config.simulation import Fault, Injection
 from faultlens.errors import InputError
 from faultlens.logs.names import matching
 from faultlens.simulate.placement import Rows, Timeline

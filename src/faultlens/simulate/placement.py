@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from faultlens.config.base import to_clock
-from faultlens.config.simulation import Fault
+from faultlens.config.injection import Fault
 
 Rows = NDArray[np.bool_]
 

@@ -30,10 +30,7 @@ class Chance:
 
     def wander(self, name: str, sd: float, memory: float) -> Signal:
         """A stationary Ornstein-Uhlenbeck process, with autocorrelation exp(-lag / memory)."""
-        kept = np.exp(-1 / memory)
-        shocks = self.normal(name)
-        shocks[1:] *= np.sqrt(1 - kept**2)
-        return sd * lfilter([1], [1, -kept], shocks)
+        return sd * wander(stream(self.seed, name), memory, self.steps)
 
     def held(self, name: str, sd: float, epoch: NDArray[np.integer[Any]]) -> Signal:
         """A normal value that is drawn anew whenever the counter `epoch` goes up."""
@@ -42,6 +39,14 @@ class Chance:
     def adjusted(self, name: str, sd: float, every: float) -> Signal:
         """A setting that someone changes at random times, on average `every` steps apart."""
         return self.held(name, sd, np.cumsum(self.uniform(f"{name} times") < 1 / every))
+
+
+def wander(rng: np.random.Generator, memory: float, *shape: int) -> Signal:
+    """Unit-variance noise along the last axis that forgets in `memory` steps."""
+    kept = np.exp(-1 / memory)
+    shocks = rng.standard_normal(shape)
+    shocks[..., 1:] *= np.sqrt(1 - kept**2)
+    return lfilter([1], [1, -kept], shocks)
 
 
 def _respond(numerator: list[float], denominator: list[float], signal: Signal) -> Signal:

@@ -12,6 +12,7 @@ from joblib import Memory
 from faultlens.config.reading import Reading
 from faultlens.config.recordings import Recordings
 from faultlens.errors import InputError
+from faultlens.logs.sources import Source
 from faultlens.vibration.recording import Recording, order_of, read_recording
 from faultlens.vibration.sheet import NORMAL, Entry, healthy_label
 from faultlens.vibration.signals import BINARY
@@ -30,8 +31,7 @@ class Reader:
         read: Callable[..., Recording] = _read
         stamp = None
         if path.is_file() and path.suffix.lower() not in BINARY:
-            read, status = Memory(self.cache, verbose=0).cache(_read), path.stat()
-            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            read, stamp = Memory(self.cache, verbose=0).cache(_read), Source.of(path)
         # Without the labels, so that correcting one does not read the file again.
         unlabelled = asdict(entry) | {"labels": "", "group": ""}
         return read(unlabelled, self.recordings | {"files": []}, self.reading, stamp)

@@ -60,14 +60,11 @@ def read_columns(path: Path, reading: Reading, variable: str | None = None) -> C
 
 
 def _only_signal(path: Path) -> Source:
+    names = []
     if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
-        status = path.stat()
-        whole = Source(path, status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
-        sources = [replace(whole, member=n) for n in names if n.lower().endswith(BINARY)]
-    else:
-        sources = []
+    sources = [replace(Source.of(path), member=n) for n in names if n.lower().endswith(BINARY)]
     sources = sources or sources_of([path])
     if len(sources) > 1:
         raise InputError(f"{path} holds {len(sources)} signals. Unpack it, and list each one.")
