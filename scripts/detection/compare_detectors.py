@@ -28,7 +28,9 @@ def train(asset: str, run: Run, detector: str) -> Monitor:
     return replace(monitor, alarming=Alarming(**alarming))
 
 
-runs = Loader(given.readings, given.events, analysis.lead_window).runs(given.scored, [])
+runs = Loader(given.readings, given.events, analysis.lead_window, settings["timezone"]).runs(
+    given.scored, []
+)
 parts = [contest(runs, analysis, train)] if runs else []
 board = leaders(pd.read_csv(given.published[-1]), settings["public"], analysis)
 pd.concat([*parts, board]).to_parquet(snakemake.output.contest, index=False)

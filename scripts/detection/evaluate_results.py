@@ -11,7 +11,7 @@ from faultlens.jobs.studies import of_variant, public, published, save_analysis
 
 settings, given, output = start(snakemake), snakemake.input, snakemake.output
 analysis = TypeAdapter(Analysis).validate_json(settings["analysis"])
-loader = Loader(given.readings, given.events, analysis.lead_window)
+loader = Loader(given.readings, given.events, analysis.lead_window, settings["timezone"])
 
 results, errors = [], {}
 for name, variant in variants(analysis, settings["seed"]).items():

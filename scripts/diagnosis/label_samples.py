@@ -22,7 +22,8 @@ def work(folder: Path) -> None:
     qualities = {asset: read_json(source / "quality.json") for asset, source in sources.items()}
     if given.events:
         logs = {a: (read_by_time(sources[a] / "readings.parquet"), q) for a, q in qualities.items()}
-        samples = log_samples(logs, pd.read_parquet(given.events[0]), labelling)
+        events, zone = pd.read_parquet(given.events[0]), settings["reading"]["timezone"]
+        samples = log_samples(logs, events, labelling, zone)
         readings = pd.concat([rows for rows, _ in logs.values()])
     else:
         readings, rows = read_tables(sources[""]).values()

@@ -29,3 +29,8 @@ def typical_step(time: np.ndarray) -> int:
 def on_site(time: "pd.Timestamp", zone: str | None) -> "pd.Timestamp":
     """As a clock in the dataset's `timezone` shows it."""
     return time.tz_localize("UTC").tz_convert(zone) if zone else time
+
+
+def is_midnight(time: "pd.Timestamp", zone: str | None) -> bool:
+    """On site, which is how a date without a time of day shows."""
+    return bool(on_site(time, zone).time() == datetime.min.time())

@@ -14,7 +14,7 @@ def log():
     return pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), TIMES, list("abc"))
 
 
-def label(log, *events, assets=("",), **settings):
+def label(log, *events, assets=("",), zone=None, **settings):
     quality = {
         "columns": {"sensors": list(log), "conditions": [], "groups": {}},
         "sensors": {name: {"flags": []} for name in log},
@@ -22,7 +22,7 @@ def label(log, *events, assets=("",), **settings):
     blank = dict.fromkeys(["start", "end", "failure"], pd.NaT) | {"sensors": "", "asset": ""}
     table = pd.DataFrame([blank | event for event in events])
     table = table.astype(dict.fromkeys(["start", "end", "failure"], "datetime64[us]"))
-    return log_samples(dict.fromkeys(assets, (log, quality)), table, Labelling(**settings))
+    return log_samples(dict.fromkeys(assets, (log, quality)), table, Labelling(**settings), zone)
 
 
 def hours(samples, name):
@@ -42,6 +42,12 @@ def test_a_known_span_is_taken_as_it_is_and_an_earlier_fault_keeps_its_rows(log)
     samples = label(log, span, {"failure": TIMES[60], "label": "fan"}, lead_window="8h")
     assert hours(samples, "seal") == list(range(50, 56))
     assert hours(samples, "fan") == list(range(56, 61))
+
+
+def test_the_day_of_a_dated_breakdown_is_not_normal_in_any_zone(log):
+    event = {"start": TIMES[87], "label": "fan"}  # midnight in Tokyo
+    samples = label(log, event, zone="Asia/Tokyo", lead_window="5h", margin="2h")
+    assert min(hour for hour in hours(samples, "normal") if hour > 87) == 87 + 24 + 3
 
 
 def test_a_harmless_excursion_is_normal(log):

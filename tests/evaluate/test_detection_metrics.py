@@ -165,3 +165,10 @@ def test_a_harmless_excursion_is_no_fault():
     span = {"start": TIMES[10], "end": TIMES[20]}
     found = faults(span | {"label": "harmless excursion"}, span | {"label": "pre-symptom"})
     assert [fault.label for fault in found] == ["pre-symptom"]
+
+
+def test_a_breakdown_that_has_only_its_date_lasts_that_day_on_site():
+    midnight, morning = pd.Timestamp("2024-03-01 15:00"), pd.Timestamp("2024-04-01 00:00")  # UTC
+    events = combined([pd.DataFrame({"start": [midnight, morning]})])
+    dated, timed = faults_of(events, timedelta(days=7), "Asia/Tokyo")
+    assert (dated.end.ceil("s"), timed.end) == (pd.Timestamp("2024-03-02 15:00"), morning)

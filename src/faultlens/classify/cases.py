@@ -9,6 +9,7 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from faultlens.classify.preparation import Preparation
 from faultlens.classify.samples import NO_CASE, Samples, chosen_features
+from faultlens.clock import is_midnight
 from faultlens.config.base import spell
 from faultlens.config.diagnosis import Classifying, Labelling
 from faultlens.config.scenarios import HARMLESS
@@ -42,6 +43,7 @@ def log_samples(
     logs: Mapping[str, tuple[pd.DataFrame, dict[str, Any]]],
     events: pd.DataFrame,
     settings: Labelling,
+    zone: str | None = None,
 ) -> Samples:
     """`logs` holds each asset's readings and quality. Faults are rare, so assets are pooled."""
     cases = _cases(events[events["asset"].isin(list(logs)) & (events["label"] != HARMLESS)])
@@ -49,9 +51,10 @@ def log_samples(
     for asset, (readings, quality) in logs.items():
         names, counters = chosen_features(quality, settings)
         features.append(table := joined(readings[names]))
-        own = _crop(table.index, its_cases := cases[cases["asset"] == asset], settings)
+        dates_only = _dates_only(its_cases := cases[cases["asset"] == asset], table.index, zone)
+        own = _crop(table.index, its_cases, dates_only, settings)
         parts.append(own.assign(asset=asset) if asset else own)
-        if _dates_only(its_cases, table.index):
+        if dates_only:
             notes.append(
                 "The events have no time of day, so the rows before each one's date carry its "
                 "label, and the day itself has none. Add the times to label the last hours."
@@ -113,13 +116,15 @@ def _cases(events: pd.DataFrame) -> pd.DataFrame:
     return cases.sort_values("last", kind="stable", ignore_index=True)
 
 
-def _dates_only(cases: pd.DataFrame, time: pd.DatetimeIndex) -> bool:
+def _dates_only(cases: pd.DataFrame, time: pd.DatetimeIndex, zone: str | None) -> bool:
     """Whether the readings have times of day, and the events are bare dates."""
-    midnight = cases["onset"].isna() & (cases["last"] == cases["last"].dt.normalize())
-    return bool(len(cases) and midnight.all() and time.normalize().has_duplicates)
+    midnight = cases["onset"].isna().all() and all(is_midnight(t, zone) for t in cases["last"])
+    return bool(len(cases) and midnight and time.normalize().has_duplicates)
 
 
-def _crop(time: pd.DatetimeIndex, cases: pd.DataFrame, settings: Labelling) -> pd.DataFrame:
+def _crop(
+    time: pd.DatetimeIndex, cases: pd.DataFrame, dates_only: bool, settings: Labelling
+) -> pd.DataFrame:
     """Each row's case, and whether it is far from all of them."""
     steps = time.to_series().diff()
     step = steps.median() if len(time) > 1 else pd.Timedelta(seconds=1)
@@ -128,7 +133,7 @@ def _crop(time: pd.DatetimeIndex, cases: pd.DataFrame, settings: Labelling) -> p
     restarts = np.flatnonzero(~(steps <= (settings.pause or PAUSE_STEPS * step)))
     case, free = np.full(len(time), NO_CASE), np.ones(len(time), bool)
     # Of a breakdown that has only its date, any hour of that day may be the time.
-    rest_of_day = pd.Timedelta(days=int(_dates_only(cases, time)))
+    rest_of_day = pd.Timedelta(days=int(dates_only))
     for number, event in cases.iterrows():
         stop, begin = time.searchsorted(event["last"], "right"), time.searchsorted(event["first"])
         if pd.isna(event["onset"]) or settings.labelling == "lof":

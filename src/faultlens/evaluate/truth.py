@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
+from faultlens.clock import is_midnight
 from faultlens.config.scenarios import HARMLESS
 
 EVENT_COLUMNS = ["start", "end", "failure", "label", "sensors"]
@@ -44,13 +45,13 @@ def combined(parts: list[pd.DataFrame]) -> pd.DataFrame:
     return events.assign(**times, **texts).sort_values(["start", "failure"], ignore_index=True)
 
 
-def faults_of(events: pd.DataFrame, lead_window: timedelta) -> list[Fault]:
+def faults_of(events: pd.DataFrame, lead_window: timedelta, zone: str | None = None) -> list[Fault]:
     """One asset's faults. An event with a lone `start` or `failure` is a dated breakdown."""
     faults: list[Fault] = []
     for event in events[events["label"] != HARMLESS].itertuples():
         failure = next(t for t in (event.failure, event.end, event.start) if pd.notna(t))
         # A maintenance log gives only the day, at any hour of which the machine may have failed.
-        day_end = failure + int(failure == failure.normalize()) * pd.Timedelta("23:59:59.999999")
+        day_end = failure + int(is_midnight(failure, zone)) * pd.Timedelta("23:59:59.999999")
         end = day_end if pd.isna(event.end) else max(event.end, failure)
         known = pd.notna(event.start) and (pd.notna(event.end) or event.start < failure)
         begin = event.start if known else failure - lead_window

@@ -17,10 +17,15 @@ from faultlens.jobs.shard import sound_assets
 class Loader:
     """Reads each asset's readings once, however many variants there are."""
 
-    def __init__(self, readings: Sequence[str], events: str, lead_window: timedelta) -> None:
+    def __init__(
+        self, readings: Sequence[str], events: str, lead_window: timedelta, zone: str | None
+    ) -> None:
         known = pd.read_parquet(events)
         self.assets = {
-            asset: (*read_asset(folder), faults_of(known[known["asset"] == asset], lead_window))
+            asset: (
+                *read_asset(folder),
+                faults_of(known[known["asset"] == asset], lead_window, zone),
+            )
             for asset, folder in sound_assets(readings).items()
         }
 

@@ -41,7 +41,7 @@ class Trainer:
             KnownFault(
                 f.begin, f.end, f.onset_known, features.covering(f.sensors, columns["groups"])
             )
-            for f in faults_of(events, self.lead_window)
+            for f in faults_of(events, self.lead_window, self.reading["timezone"])
         ]
         monitor = Monitor.fit(readings, features, training, self.seed, fitter, faults)
         return replace(monitor, reading=self.reading | quality["reader"])
