@@ -10,6 +10,7 @@ from typing import Any
 
 from faultlens import __version__
 from faultlens.errors import InputError
+from faultlens.garbage import collect_seldom
 from faultlens.launch import run, workflow_folder
 
 DEFAULT_CONFIG = Path("faultlens.yaml")
@@ -19,6 +20,7 @@ STATUSES = "The exit status is 0 if all is quiet, 3 for an alarm, and 1 if any f
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    collect_seldom()
     parser = argparse.ArgumentParser(
         prog="faultlens", description="Explained alarms from machinery sensor logs."
     )

@@ -27,7 +27,7 @@ needs = Needs(plan)
 # and OpenMP, whose sums come out differently on another thread count.
 exports = [f"{name}=$OMP_NUM_THREADS" for name in ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS")]
 exports += [f"{name}_NUM_THREADS=1" for name in ("OMP", "OPENBLAS", "GOTO", "MKL", "NUMEXPR")]
-exports += ["VECLIB_MAXIMUM_THREADS=1", "ARROW_IO_THREADS=1"]
+exports += ["VECLIB_MAXIMUM_THREADS=1", "ARROW_IO_THREADS=1", "FAULTLENS_JOB=1"]
 if (ROOT / "src").is_dir():  # or another installed copy of the library would shadow the checkout's
     exports += [f"PYTHONPATH={shlex.quote(str(ROOT / 'src'))}" + "${PYTHONPATH:+:$PYTHONPATH}"]
 prefix = f"set -euo pipefail; export {' '.join(exports)}; "

@@ -9,10 +9,14 @@ CONFIDENCE_BINS = 10
 
 def class_scores(actual: pd.Series, predicted: pd.Series) -> pd.DataFrame:
     """Precision, recall and F1 of each class that occurs."""
-    labels = sorted(actual.unique())
-    figures = precision_recall_fscore_support(actual, predicted, labels=labels, zero_division=0)
+    labels = pd.Index(sorted(actual.unique()), name="label")
+    # As numbers, because scikit-learn sorts the names of all rows several times over.
+    truth, named = labels.get_indexer(actual), labels.get_indexer(predicted)
+    figures = precision_recall_fscore_support(
+        truth, named, labels=range(len(labels)), zero_division=0
+    )
     table = pd.DataFrame(dict(zip(("precision", "recall", "f1", "rows"), figures, strict=True)))
-    return table.assign(rows=table["rows"].astype(int)).set_axis(pd.Index(labels, name="label"))
+    return table.assign(rows=table["rows"].astype(int)).set_axis(labels)
 
 
 def summary(actual: pd.Series, predicted: pd.Series) -> dict[str, float]:

@@ -25,6 +25,7 @@ class Uses(NamedTuple):
     packages: frozenset[str]
 
 
+@cache
 def code_hash(script: Path) -> str:
     """A hash of `script`, the library's files that it reaches, and their packages' versions."""
     files = reached(script)

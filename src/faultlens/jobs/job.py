@@ -30,8 +30,7 @@ logger = logging.getLogger(__name__)
 def start(job: Any) -> dict[str, Any]:
     """Log to the job's log file, keep its failure on the console too, and return its settings."""
     atexit.register(lock.join().close)
-    # Searching the imported libraries for garbage takes a fifth of a short job's time.
-    gc.freeze()
+    gc.freeze()  # the imported libraries hold no garbage
     logging.basicConfig(
         handlers=[logging.FileHandler(job.log[0], "w", encoding="utf-8")],
         level=logging.WARNING,
@@ -67,7 +66,6 @@ def _finish(began: float, checkpoints: Path) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # in kB, but on macOS in bytes
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     logger.info("%s, after %.1f s and with %.0f MB.", DONE, time.monotonic() - began, megabytes)
-    gc.freeze()
 
 
 def _fail(

@@ -54,9 +54,9 @@ class Plan:
         if config.mirror and not Path(config.mirror).is_dir():
             raise InputError(f"mirror: there is no folder {config.mirror}.")
 
-    def code(self, script: str) -> str:
-        """A hash of a script, and of the code that it reaches."""
-        return code_hash(self.workflow / "scripts" / f"{script}.py")
+    def code(self, script: str) -> Callable[[Any], str]:
+        """A hash of a script, and of the code that it reaches. Only a rule with jobs needs one."""
+        return lambda wildcards: code_hash(self.workflow / "scripts" / f"{script}.py")
 
     def _raw(self, dataset: str) -> Path:
         public = self.config.datasets[dataset].public
