@@ -134,3 +134,10 @@ def test_each_failed_job_of_a_group_gets_its_reason():
     crashed, killed = failures.reasons([*logs, "results/never_started.log"])
     assert crashed == "a failed (see results/a.log): KeyError: 'x'"
     assert killed.startswith("b failed (see results/b.log): it was killed")
+
+
+def test_an_asset_that_trips_a_bug_costs_the_others_nothing(tmp_path):
+    shard = Shard(tmp_path)
+    shard.fill({"A": None, "B": None}, lambda asset, folder: {"B": 1}[asset])
+    assert "KeyError('A')" in shard.errors["A"]
+    assert shard.errors["B"] is None

@@ -53,6 +53,9 @@ class Shard:
                     raise
                 logger.error("%s: %s", asset or self.path, error)
                 errors[asset] = str(error)
+            except (ArithmeticError, LookupError, ValueError) as error:  # its data found a bug
+                logger.exception("%s", asset or self.path)
+                errors[asset] = f"faultlens failed on these data, and its log says where: {error!r}"
         (self.path / INDEX).write_text(json.dumps(errors))
 
 
