@@ -21,7 +21,7 @@ class _Row(NamedTuple):
     diagonal: np.ndarray
     gradient: np.ndarray
     aside: np.ndarray
-    order: np.ndarray  # the variables swept so far
+    order: np.ndarray  # the variable of each turn, up to the first -1
     columns: np.ndarray  # the column of each, as it was at its turn
 
 
@@ -29,6 +29,9 @@ class _Row(NamedTuple):
 def _column(state: _Row, swept: int, k: int) -> np.ndarray:
     """The column of a variable `k` that is not among the `swept` ones."""
     column = state.columns[swept]
+    if state.order[swept] == k:  # as in the row before: a sensor is seldom absent just once
+        return column
+    state.order[swept], state.order[swept + 1] = k, -1
     for j in range(len(column)):
         column[j] = state.precision[k, j]
     for turn in range(swept):
@@ -50,7 +53,7 @@ def _sweep(state: _Row, swept: int, k: int) -> None:
         gradient[i] -= column[i] * step
         diagonal[i] -= column[i] / pivot * column[i]
     gradient[k], diagonal[k] = step, -1 / pivot
-    state.order[swept], state.aside[k] = k, True
+    state.aside[k] = True
 
 
 @njit(cache=True)
@@ -107,7 +110,7 @@ def reconstruct(
     gaps, spreads = np.empty((rows, size)), np.empty((rows, size))
     values, gradient, aside = np.empty(size), np.empty(size), np.empty(size, np.bool_)
     diagonal, transposed = np.empty(size), precision.T.copy()
-    order, columns = np.empty(size, np.int64), np.empty((size, size))
+    order, columns = np.full(size + 1, -1), np.empty((size, size))
     state = _Row(precision, diagonal, gradient, aside, order, columns)
     for row in range(rows):
         level = levels[row]
