@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -108,6 +109,8 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def _score(given: argparse.Namespace) -> int:
+    # As in the workflow. On products as small as these, more threads only wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from faultlens.scoring.api import score
     from faultlens.scoring.outcome import Outcome
     from faultlens.scoring.result import Result, ScoringError

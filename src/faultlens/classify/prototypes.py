@@ -85,6 +85,10 @@ class Prototypes:
     def _weighing(self) -> sparse.csr_array:
         return _with_ripple(len(self.slope), self.floors) @ sparse.diags_array(self.weights)
 
+    @cached_property
+    def _goals(self) -> np.ndarray:
+        return self.whiten(self.candidates[1] - self.means.mean(axis=0))
+
     def at_reference_speed(self, features: np.ndarray, rpm: np.ndarray) -> np.ndarray:
         return features - np.outer(np.log(rpm) - self.log_rpm, self.slope)
 
@@ -101,9 +105,8 @@ class Prototypes:
 
     def distances(self, features: np.ndarray, rpm: np.ndarray) -> np.ndarray:
         """Squared, to each candidate."""
-        centre = self.means.mean(axis=0)
+        centre, goals = self.means.mean(axis=0), self._goals
         rows = self.whiten(self.at_reference_speed(features, rpm) - centre)
-        goals = self.whiten(self.candidates[1] - centre)
         return (rows**2).sum(axis=1)[:, None] - 2 * rows @ goals.T + (goals**2).sum(axis=1)
 
     def nearest(self, distances: np.ndarray) -> np.ndarray:
