@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint test-all test-conda reference docs-tables
+.PHONY: demo benchmarks install test lint test-all test-conda reference docs-tables
 
 demo: install
 	@$(BIN)/faultlens demo
@@ -34,6 +34,19 @@ test-all: install
 # Of those, the miniature with each rule in its conda environment. It needs `conda` on PATH.
 test-conda: install
 	$(BIN)/pytest -m conda
+
+# The figures of docs/speed.md, beside their peers. The masks are timed on a model of the demo.
+benchmarks: demo
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
+	$(BIN)/python benchmarks/forest_shap.py
+	$(BIN)/python benchmarks/rbf_shap.py
+	$(BIN)/python benchmarks/ingestion.py
+	$(BIN)/python benchmarks/multilabel.py
+	$(BIN)/python benchmarks/rotation_arrays.py
+	$(BIN)/python benchmarks/masks.py results/analyses/exhaust_4 results/datasets/lng_4
+	$(BIN)/python benchmarks/fitting.py
+	$(BIN)/python benchmarks/scoring.py
+	$(BIN)/python benchmarks/sweep.py
 
 # The config's schema and reference page, and the rule graph, are generated from the code.
 reference: install

@@ -4,19 +4,15 @@ The workflow trains both models. The day goes into an empty folder, and into one
 """
 
 import os
-import resource
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import command_cost
 
 SENSORS, DAY = 30, 1440
-COMMAND = str(Path(sys.executable).with_name("faultlens"))
 CONFIG = """
 datasets: {plant: {files: history.parquet}}
 analyses:
@@ -37,13 +33,8 @@ def log(days: int) -> pd.DataFrame:
     return pd.DataFrame(values.round(2), times).add_prefix("s")
 
 
-def call(*words: str, **environment: str) -> tuple[float, float]:
-    """Seconds on the clock, and of the processor."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run([COMMAND, *words], capture_output=True, env=os.environ | environment)
-    assert done.returncode in (0, 3), done.stderr.decode()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - start, sum(after[:2]) - sum(before[:2])
+def call(*words: str, **environment: str) -> float:
+    return command_cost("faultlens", *words, env=os.environ | environment)[0]
 
 
 def main() -> None:
@@ -55,12 +46,7 @@ def main() -> None:
     call("run")
     for kind in ("anomaly", "forecast"):
         score = ["score", f"results/analyses/{kind}/model"]
-        print(
-            kind,
-            "a year at once: {:.1f} s ({:.1f} CPU)".format(
-                *call(*score, "year.parquet", "-o", kind)
-            ),
-        )
+        print(kind, f"a year at once: {call(*score, 'year.parquet', '-o', kind):.1f} CPU-s")
         for case in ("empty folder", "a year in the folder", "nothing compiled yet"):
             times = []
             for attempt in range(3):
@@ -69,7 +55,7 @@ def main() -> None:
                     shutil.copytree(kind, "out")
                 cold = {"NUMBA_CACHE_DIR": f"{kind}{attempt}"} if "compiled" in case else {}
                 times.append(call(*score, "day.csv", "-o", "out", **cold))
-            print(kind, case + ": {:.2f} s ({:.2f} CPU)".format(*np.min(times, axis=0)))
+            print(kind, f"{case}: {min(times):.2f} CPU-s")
 
 
 if __name__ == "__main__":
