@@ -22,7 +22,7 @@ from timing import duration, print_table
 
 from faultlens.clock import TICK
 from faultlens.config.forecast import Masking
-from faultlens.evaluate.forecast_masks import explanation_of, signs_of, true_shares
+from faultlens.evaluate.forecast.masks import explanation_of, signs_of, true_shares
 from faultlens.explain.forecasts import explain_forecasts, games
 from faultlens.explain.masks import AREA_WEIGHTS, SMALLEST_RISE, find_masks, marked_cells
 from faultlens.forecast.forecaster import load

@@ -18,8 +18,8 @@ from faultlens.config.injection import Injection
 from faultlens.config.reading import Events
 from faultlens.detect.features import Features
 from faultlens.detect.monitor import Monitor
-from faultlens.evaluate.faults import false_alarms
-from faultlens.evaluate.run import Run
+from faultlens.evaluate.detection.faults import false_alarms
+from faultlens.evaluate.detection.run import Run
 from faultlens.evaluate.truth import combined, faults_of
 from faultlens.explain.scores import explain_scores
 from faultlens.logs.events import read_events

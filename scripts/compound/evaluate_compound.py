@@ -3,7 +3,7 @@ import pandas as pd
 from faultlens.config.compound import Compound
 from faultlens.config.variants import variants
 from faultlens.errors import InputError
-from faultlens.evaluate.compound import PUBLIC
+from faultlens.evaluate.compound.analysis import PUBLIC
 from faultlens.evaluate.study import Study
 from faultlens.jobs.compound_study import study_of
 from faultlens.jobs.job import start

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from faultlens.config.compound import Holding, Learning
-from faultlens.evaluate.compound_folds import validate
-from faultlens.evaluate.recording_splits import folds_of, strictest
+from faultlens.evaluate.compound.folds import validate
+from faultlens.evaluate.compound.splits import folds_of, strictest
 from faultlens.jobs.job import start
 from faultlens.jobs.segments import read_segments
 from faultlens.jobs.shard import inside, produce

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultlens.evaluate.scoreboard import scoreboard
+from faultlens.evaluate.detection.scoreboard import scoreboard
 from faultlens.evaluate.study import Study
 from faultlens.jobs.job import start
 from faultlens.jobs.studies import save

@@ -7,9 +7,9 @@ from faultlens.config.analyses import Analysis
 from faultlens.config.detection import Alarming
 from faultlens.config.variants import section
 from faultlens.detect.monitor import Monitor
-from faultlens.evaluate.judgement import leaders
-from faultlens.evaluate.run import Run
-from faultlens.evaluate.scoreboard import contest
+from faultlens.evaluate.detection.judgement import leaders
+from faultlens.evaluate.detection.run import Run
+from faultlens.evaluate.detection.scoreboard import contest
 from faultlens.jobs.detection_runs import Loader
 from faultlens.jobs.detection_training import Trainer
 from faultlens.jobs.job import start

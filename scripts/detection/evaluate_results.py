@@ -2,7 +2,7 @@ from pydantic import TypeAdapter
 
 from faultlens.config.analyses import Analysis
 from faultlens.config.variants import variants
-from faultlens.evaluate.analysis import evaluate
+from faultlens.evaluate.detection.analysis import evaluate
 from faultlens.jobs.detection_runs import Loader
 from faultlens.jobs.files import write_csv
 from faultlens.jobs.job import start

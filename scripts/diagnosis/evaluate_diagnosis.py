@@ -5,9 +5,9 @@ import pandas as pd
 from faultlens.classify.classifier import load
 from faultlens.config.diagnosis import Diagnosis
 from faultlens.config.variants import variants
-from faultlens.evaluate.diagnosis import evaluate_diagnosis, predictions_table
-from faultlens.evaluate.diagnosis_run import Outcome
-from faultlens.evaluate.plain_findings import lead_with_classes
+from faultlens.evaluate.diagnosis.analysis import evaluate_diagnosis, predictions_table
+from faultlens.evaluate.diagnosis.leads import lead_with_classes
+from faultlens.evaluate.diagnosis.run import Outcome
 from faultlens.evaluate.study import Study
 from faultlens.explain.diagnoses import Explanations
 from faultlens.jobs.diagnosis_files import load_samples

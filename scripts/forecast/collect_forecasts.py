@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from faultlens.evaluate.forecast_collection import collect
+from faultlens.evaluate.forecast.collection import collect
 from faultlens.evaluate.study import Study
 from faultlens.jobs.files import read_tables
 from faultlens.jobs.job import start

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from faultlens.config.forecast import Comparing, Fitting, Forecast
 from faultlens.config.variants import MAIN, variants
-from faultlens.evaluate.forecast import evaluate
+from faultlens.evaluate.forecast.analysis import evaluate
 from faultlens.jobs.files import stacked, write_csv
 from faultlens.jobs.forecast_runs import Loader
 from faultlens.jobs.job import start

@@ -14,9 +14,9 @@ from faultlens.config.load import load_config
 from faultlens.config.recordings import Pump, Recordings
 from faultlens.config.variants import MAIN, variants
 from faultlens.errors import InputError
-from faultlens.evaluate.compound import evaluate
-from faultlens.evaluate.compound_folds import validate
-from faultlens.evaluate.recording_splits import MEANINGS, folds_of, strictest
+from faultlens.evaluate.compound.analysis import evaluate
+from faultlens.evaluate.compound.folds import validate
+from faultlens.evaluate.compound.splits import MEANINGS, folds_of, strictest
 from faultlens.explain.spectra import Evidence, explain, ranked
 from faultlens.jobs.compound_scoring import score_sheets
 from faultlens.jobs.segments import read_segments, write_segments

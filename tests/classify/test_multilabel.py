@@ -11,7 +11,7 @@ from faultlens.classify.convolution import Convolution
 from faultlens.classify.labelsets import as_text
 from faultlens.classify.multilabel import Linear, fit_method, fit_seeded, library_method
 from faultlens.config.compound import PAPER_METHODS
-from faultlens.evaluate.multilabel import multilabel_scores
+from faultlens.evaluate.compound.scores import multilabel_scores
 
 
 def problem(labels, rows=400):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import faultlens.evaluate.classes as classes
+import faultlens.evaluate.diagnosis.classes as classes
 from faultlens.classify.folds import grouped_folds
 from faultlens.classify.preparation import Preparation
 from faultlens.classify.samples import NO_CASE

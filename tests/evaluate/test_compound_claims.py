@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from faultlens.config.compound import PAPER_METHODS
-from faultlens.evaluate.compound_arrays import paper_arrays
-from faultlens.evaluate.compound_paper import _claims
+from faultlens.evaluate.compound.arrays import paper_arrays
+from faultlens.evaluate.compound.paper import _claims
 from faultlens.evaluate.study import Study
 from faultlens.vibration.recording import Recording
 from faultlens.vibration.segments import Cutter

@@ -9,15 +9,15 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 from faultlens.config.variants import Variant
 from faultlens.detect.features import Features
 from faultlens.detect.monitor import Monitor, Term
-from faultlens.evaluate.detection import row_metrics
-from faultlens.evaluate.faults import false_alarms, fault_table
-from faultlens.evaluate.naming import naming_table
-from faultlens.evaluate.run import Run
+from faultlens.evaluate.detection.faults import false_alarms, fault_table
+from faultlens.evaluate.detection.naming import naming_table
+from faultlens.evaluate.detection.rows import row_metrics
+from faultlens.evaluate.detection.run import Run
+from faultlens.evaluate.detection.warning_tables import selection_table
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.thinning import thinned
 from faultlens.evaluate.truth import combined, events_from_column, faults_of
 from faultlens.evaluate.variants import compare_variants
-from faultlens.evaluate.warning_tables import selection_table
 from faultlens.explain.alarms import Explanation
 
 TIMES = pd.date_range("2020-01-01", periods=24 * 210, freq="h", unit="us")

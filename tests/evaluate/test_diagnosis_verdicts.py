@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from faultlens.classify.samples import NO_CASE, Samples
-from faultlens.evaluate.diagnosis import _giveaways
-from faultlens.evaluate.diagnosis_claims import _explainers
-from faultlens.evaluate.diagnosis_run import Outcome
+from faultlens.evaluate.diagnosis.analysis import _giveaways
+from faultlens.evaluate.diagnosis.claims import _explainers
+from faultlens.evaluate.diagnosis.run import Outcome
 from faultlens.evaluate.study import Study
 
 

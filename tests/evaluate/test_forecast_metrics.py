@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from faultlens.config.forecast import Alarming
-from faultlens.evaluate.forecast_collection import collect
-from faultlens.evaluate.forecast_masks import mask_scores, overlaps, papers_protocol
-from faultlens.evaluate.forecast_warnings import chance_of_warning, judge_alarms, judge_crossings
+from faultlens.evaluate.forecast.collection import collect
+from faultlens.evaluate.forecast.crossings import chance_of_warning, judge_alarms, judge_crossings
+from faultlens.evaluate.forecast.masks import mask_scores, overlaps, papers_protocol
 from faultlens.forecast.triggers import crossings, triggers
 
 HOURS = pd.date_range("2024-01-01", periods=100, freq="1h")

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from faultlens.config.variants import variants
-from faultlens.evaluate.forecast import evaluate
-from faultlens.evaluate.forecast_run import Run
+from faultlens.evaluate.forecast.analysis import evaluate
+from faultlens.evaluate.forecast.run import Run
 from faultlens.evaluate.truth import combined
 from faultlens.explain.forecasts import explain_forecasts
 from faultlens.forecast.baselines import baseline_forecasts

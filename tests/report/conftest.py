@@ -14,11 +14,11 @@ import pytest
 from faultlens.config.detection import Anomaly
 from faultlens.detect.features import Features
 from faultlens.detect.monitor import Monitor, Term
-from faultlens.evaluate.alarm_tables import alarm_tables
-from faultlens.evaluate.detection_board import detection_board
-from faultlens.evaluate.judgement import judge
-from faultlens.evaluate.overview import describe_alarms, key_figures
-from faultlens.evaluate.run import Run
+from faultlens.evaluate.detection.alarm_tables import alarm_tables
+from faultlens.evaluate.detection.board import detection_board
+from faultlens.evaluate.detection.judgement import judge
+from faultlens.evaluate.detection.overview import describe_alarms, key_figures
+from faultlens.evaluate.detection.run import Run
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.truth import combined, faults_of
 from faultlens.explain.alarms import Explanation

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from matplotlib.font_manager import findSystemFonts, fontManager
 
+from faultlens.evaluate.compound.leads import lead_with_recordings
+from faultlens.evaluate.diagnosis.leads import lead_with_classes
 from faultlens.evaluate.fleet import attention
-from faultlens.evaluate.plain_findings import lead_with_classes, lead_with_recordings
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.thinning import extremes
 from faultlens.evaluate.wording import Clock, amount

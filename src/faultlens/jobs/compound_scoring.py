@@ -9,8 +9,8 @@ import pandas as pd
 from faultlens.classify.compound import CompoundModel
 from faultlens.config.recordings import Recordings
 from faultlens.errors import InputError
-from faultlens.evaluate.compound import PUBLIC
-from faultlens.evaluate.multilabel import verdicts
+from faultlens.evaluate.compound.analysis import PUBLIC
+from faultlens.evaluate.compound.scores import verdicts
 from faultlens.explain.spectra import explain, in_words, leading, ranked
 from faultlens.jobs.files import write_csv
 from faultlens.logs.names import key

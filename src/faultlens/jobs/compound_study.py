@@ -10,11 +10,11 @@ from faultlens.classify.compound import CompoundModel
 from faultlens.config.compound import Compound
 from faultlens.config.variants import Variant
 from faultlens.errors import InputError
-from faultlens.evaluate.compound import evaluate
-from faultlens.evaluate.compound_arrays import paper_arrays
-from faultlens.evaluate.compound_evidence import Signs, describe_evidence
-from faultlens.evaluate.compound_paper import paper_tables
-from faultlens.evaluate.plain_findings import lead_with_recordings
+from faultlens.evaluate.compound.analysis import evaluate
+from faultlens.evaluate.compound.arrays import paper_arrays
+from faultlens.evaluate.compound.evidence import Signs, describe_evidence
+from faultlens.evaluate.compound.leads import lead_with_recordings
+from faultlens.evaluate.compound.paper import paper_tables
 from faultlens.evaluate.study import Study
 from faultlens.jobs.files import read_json
 from faultlens.jobs.segments import read_segments

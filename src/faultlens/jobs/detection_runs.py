@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from faultlens.detect.store import load
-from faultlens.evaluate.run import Run, Runs
+from faultlens.evaluate.detection.run import Run, Runs
 from faultlens.evaluate.truth import faults_of
 from faultlens.explain.alarms import Explanation
 from faultlens.jobs.files import read_asset, read_by_time

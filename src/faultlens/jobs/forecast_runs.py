@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from faultlens.evaluate.forecast_run import Run, Runs
+from faultlens.evaluate.forecast.run import Run, Runs
 from faultlens.jobs.files import read_asset, read_json, read_tables
 from faultlens.jobs.shard import failed_assets, sound_assets
 

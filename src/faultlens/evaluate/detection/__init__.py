@@ -1,0 +1,1 @@
+"""The kinds `anomaly` and `warning`, and the scoreboard of detectors."""
