@@ -1,5 +1,6 @@
 """The tool that fills the docs' tables, and the pages that it has filled."""
 
+import re
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
@@ -81,3 +82,10 @@ def test_a_table_is_never_left_empty(runs, old, new, message):
 @pytest.mark.parametrize("path", sorted(DOCS.rglob("*.md")), ids=lambda path: path.name)
 def test_the_pages_tables_are_as_generated(path):
     assert not tables.faults(path.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("study", ["anomaly", "warning", "forecast", "compound", "diagnosis"])
+def test_a_studys_results_are_generated_and_not_typed(study):
+    text = (DOCS / "studies" / f"{study}.md").read_text("utf-8")
+    assert "claims.csv]" in text
+    assert not re.findall(r"\| *[\d.,]+%? *\|", tables.BLOCK.sub("", text))

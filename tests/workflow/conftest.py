@@ -95,6 +95,14 @@ class Project:
     def metrics(self, analysis):
         return json.loads((self.results / "analyses" / analysis / "metrics.json").read_bytes())
 
+    def assert_reproduces(self, analysis, study):
+        """The study's page lists all the paper's tables and figures, and no file that is absent."""
+        page = (ROOT / "docs" / "studies" / f"{study}.md").read_text("utf-8")
+        section = page.split("## The paper's tables and figures")[1].split("\n## ")[0]
+        listed = set(re.findall(r"`([\w.]+\.(?:csv|png))`", section))
+        made = {path.name for path in (self.results / "analyses" / analysis).glob("*/*")}
+        assert {name for name in made if re.match(r"(table|figure)\d", name)} <= listed <= made
+
     def write_pump(self, name, rows=3000, seed=0, fault=None, start="2024-03-01", step="10min"):
         """A log whose sensors follow a varying load. During `fault`, the bearing runs 6 °C hot."""
         rng = np.random.default_rng(seed)

@@ -21,6 +21,7 @@ analyses:
 
 def test_the_paper_in_miniature(project):
     project.configure(PAPER).run()
+    project.assert_reproduces("paper", "compound")
     table = project.table("paper", "tables/table2_methods.csv").set_index(["split", "method"])
     accuracy = table["subset_accuracy"].unstack()[list(PAPER_METHODS)]
     assert set(accuracy.index) == {"random", "recording", "paper"}

@@ -72,6 +72,7 @@ def test_the_papers_tables_and_figures_are_produced(mini):
     folder = mini.results / "analyses/paper"
     assert {path.name[:6] for path in folder.glob("tables/table*")} == {f"table{n}" for n in "2345"}
     assert {path.name[6] for path in folder.glob("figures/figure*")} == set("5678")
+    mini.assert_reproduces("paper", "diagnosis")
     cases = mini.table("paper", "tables/table2_fault_statistics.csv").set_index("fault")
     assert cases.loc["Temperature", ["cases", "samples"]].tolist() == [2, round(2 * 1007 / 86)]
     assert cases["samples"].sum() == mini.metrics("paper")["rows"]

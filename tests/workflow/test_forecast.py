@@ -69,6 +69,7 @@ def test_every_table_and_data_figure_of_the_paper_is_produced(mini):
 
     assert numbers("tables") == {2, 4, 6, 8, 9}
     assert numbers("figures") == {2, 6, 7, 8, 9, 10, 12}
+    mini.assert_reproduces("paper", "forecast")
     assert "paper epoch 2/2" in mini.console
     assert "Table 9. Interpretability" in (mini.results / "report.html").read_text("utf-8")
 

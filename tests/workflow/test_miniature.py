@@ -13,7 +13,7 @@ datasets:
 analyses:
   anomaly: {kind: anomaly, dataset: engine, recipe: published}
   warning: {kind: warning, dataset: radar, recipe: published, train_window: 3MS,
-            train_until: 2018-06-01, gammas: [0.1, 1], scalers: minmax}
+            train_until: 2018-06-01, scalers: minmax}
 """
 
 
@@ -37,7 +37,9 @@ def test_every_table_and_data_figure_of_both_papers_is_produced(mini):
     assert numbers(mini, "anomaly", "tables") == {2, 3, 4, 5}
     assert numbers(mini, "anomaly", "figures") == {1, *range(7, 20)}
     assert numbers(mini, "warning", "tables") == {1, 2, 3, 4}
-    assert numbers(mini, "warning", "figures") == {16, 17, 18, 19, 22}  # two of the four γ
+    assert numbers(mini, "warning", "figures") == set(range(16, 23))
+    for study in ("anomaly", "warning"):
+        mini.assert_reproduces(study, study)
 
 
 def test_the_report_stands_alone_and_shows_everything(mini):
