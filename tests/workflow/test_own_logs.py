@@ -123,7 +123,7 @@ def test_a_bad_asset_costs_the_others_nothing_and_odd_names_stay_text(project):
     assert "error" in quality["empty"]
     ranked = pd.read_csv(project.results / "attention.csv")
     assert list(ranked["asset"][ranked["status"] == "no result"]) == ["empty", "short"]
-    assert list(ranked["alarm"].dropna()) == [1, 2]
+    assert ranked.set_index("asset")["alarm"].dropna().to_dict() == {"T 1": 1, "터빈": 2}
     page = (project.results / "report.html").read_text("utf-8")
     assert "=&lt;b&gt;$x$ 온도" in page
     assert odd not in page

@@ -3,6 +3,9 @@
 import os
 
 import pandas as pd
+import pytest
+
+pytestmark = pytest.mark.slow
 
 CONFIG = """
 datasets: {{pump: {{files: logs}}}}
