@@ -204,7 +204,8 @@ class Residual:
         verdict = Verdict(np.zeros(X.shape), X.copy(), np.zeros(X.shape, bool), np.zeros(X.shape))
         verdict.ratios[:, sensors] = np.max([by_level, by_relation, by_standstill], axis=0)
         # Sensors that move together each agree with the others, so those cannot say what is due.
-        together = (by_level > (0.99 * by_relation).clip(1)) | ((rarity > RARE) & (by_relation < 1))
+        rare = (rarity > RARE) & (by_relation < 1) & (verdict.ratios > 1).any(1, keepdims=True)
+        together = (by_level > (0.99 * by_relation).clip(1)) | rare
         verdict.expected[:, sensors] -= np.where(together, untimely, gap) * self.scale[sensors]
         verdict.stuck[:, sensors], verdict.rarity[:, sensors] = by_standstill > 1, rarity
         after = replace(

@@ -61,9 +61,12 @@ def alarm_sensors(
     read = contributions.where(observed.notna(), -np.inf).reset_index(drop=True)
     row = read.groupby(ids.to_numpy()).idxmax().to_numpy(int)[alarm, column]
     shares = [part.groupby(ids).mean() for part in (stuck, flips.where(observed.notna()))]
+    blame = contributions.clip(lower=0)
+    lean = (blame * np.sign(observed - expected)).groupby(ids).sum().abs()
+    both_ways = lean < blame.groupby(ids).sum() / 2
     enough = ids.groupby(ids).size().to_numpy()[:, None] >= 8
     kinds = np.select(
-        [shares[0] > 1 / 3, (shares[1] > 0.3) & enough], ["stuck", "scatter"], "level"
+        [shares[0] > 1 / 3, (shares[1] > 0.3) & both_ways & enough], ["stuck", "scatter"], "level"
     )
     return pd.DataFrame(
         {
