@@ -82,7 +82,7 @@ def test_the_svm_and_its_scaler_see_only_the_training_rows(fit, machine, name, s
     scores, _ = fit(readings, detector="svm", scaler=name, train_rows=400).score(readings)
     X = scaler().fit(readings[:400]).transform(readings)
     assert_allclose(
-        scores["score"], -OneClassSVM(nu=0.02, gamma=1).fit(X[:400]).decision_function(X), atol=1e-6
+        scores["score"], -OneClassSVM(nu=0.02, gamma=1).fit(X[:400]).decision_function(X), atol=2e-3
     )
 
 

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.covariance import EmpiricalCovariance
 from sklearn.ensemble import IsolationForest
 from sklearn.svm import OneClassSVM
@@ -15,10 +16,11 @@ from faultlens.detect.forest import Forest
 from faultlens.detect.mahalanobis import Mahalanobis
 from faultlens.detect.monitor import Monitor
 from faultlens.detect.svm import Svm
+from faultlens.detect.svm_solver import TOLERANCE, solve
 
 FITS = {
     "forest": lambda X: Forest.fit(X, trees=20, max_samples=256, max_features=1.0, seed=0),
-    "svm": lambda X: Svm.fit(X, nu=0.1, gamma=0.1, seed=0),
+    "svm": lambda X: Svm.fit(X, nu=0.1, gamma=0.1, seed=0)[0],
     "mahalanobis": Mahalanobis.fit,
 }
 
@@ -82,15 +84,37 @@ def test_the_forests_score_is_the_shortfall_from_an_ordinary_path_length(X):
     assert_allclose(forest.score(X), 10.24477 - forest.path_length(X), atol=1e-5)
 
 
-@pytest.mark.parametrize("gamma", [0.01, 10.0, "scale"])
-def test_the_svm_scores_minus_scikit_learns_decision_function(X, gamma):
-    theirs = OneClassSVM(nu=0.02, gamma=gamma).fit(X[:600])
-    ours = Svm.fit(X[:600], nu=0.02, gamma=gamma, seed=0)
-    assert_allclose(ours.score(X), -theirs.decision_function(X), rtol=0, atol=1e-12)
+@pytest.mark.parametrize("nu", [0.0001, 0.02, 0.5, 0.999])
+@pytest.mark.parametrize("gamma", [0.001, 0.1, 10.0])
+def test_the_svm_scores_minus_scikit_learns_decision_function(X, nu, gamma):
+    exact = OneClassSVM(nu=nu, gamma=gamma, tol=1e-9).fit(X[:1500])
+    ours, own_scores = Svm.fit(X[:1500], nu=nu, gamma=gamma, seed=0)
+    assert_allclose(ours.score(X), -exact.decision_function(X), rtol=0, atol=3 * TOLERANCE)
+    assert_allclose(own_scores, ours.score(X[:1500]), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda X: X,
+        lambda X: X * [1e9, 1, 1, 1, 1] + 1e12,
+        lambda X: np.vstack([X, np.full(5, 3e38)]),
+        lambda X: np.repeat(X[:20], 100, axis=0),
+        lambda X: X * 0,
+    ],
+    ids=["plain", "unscaled", "wild", "repeated", "constant"],
+)
+def test_the_svm_meets_the_conditions_of_the_optimum(X, spoil):
+    X = spoil(X)
+    weights, boundary, _ = solve(X, 0.05, 0.3)
+    levels = np.exp(-0.3 * cdist(X, X, "sqeuclidean")) @ weights
+    assert weights.sum() == pytest.approx(0.05 * len(X))
+    assert 0 <= weights.min() <= weights.max() <= 1
+    assert levels[weights > 0].max() - TOLERANCE < boundary < levels[weights < 1].min() + TOLERANCE
 
 
 def test_the_svms_background_is_fifty_training_rows_drawn_by_the_seed(X):
-    first, second = (Svm.fit(X, nu=0.1, gamma=0.1, seed=seed).background for seed in (0, 1))
+    first, second = (Svm.fit(X, nu=0.1, gamma=0.1, seed=seed)[0].background for seed in (0, 1))
     assert len(set(map(tuple, first)) & set(map(tuple, X))) == len(first) == 50
     assert not np.array_equal(first, second)
     assert_array_equal(FITS["svm"](X[:7]).background, X[:7])

@@ -52,7 +52,7 @@ def test_equals_full_kernel_shap(sensor_rows):
 @pytest.mark.parametrize("far", [27.0, 40.0, 1e6, 1e300])
 def test_factors_that_underflow(sensor_rows, interventional_shapley, far):
     X = sensor_rows(80, 5)
-    svm = Svm.fit(X, nu=0.2, gamma=1.0, seed=0)
+    svm, _ = Svm.fit(X, nu=0.2, gamma=1.0, seed=0)
     rows, background = X[:4].copy(), X[10:14].copy()
     rows[0, 2] = rows[1, :2] = rows[2] = background[0, 2] = far  # exp(-27²) is a denormal
     background[1, 4] = -far
@@ -67,7 +67,7 @@ def test_factors_that_underflow(sensor_rows, interventional_shapley, far):
 @pytest.mark.parametrize("width", [13, 48, 101])
 def test_using_fewer_points_costs_only_rounding(sensor_rows, width, gamma):
     X = sensor_rows(60, width)
-    svm = Svm.fit(X, nu=0.5, gamma=gamma, seed=0)
+    svm, _ = Svm.fit(X, nu=0.5, gamma=gamma, seed=0)
     one_sensor_off = X[3] + 8 * (np.arange(width) == 5)
     rows = np.array([X[0], X[1] + 0.05, X[2] + 3, one_sensor_off, svm.support_vectors[0]])
     expected = [with_every_point(svm, row, X[:4]) for row in rows]
@@ -100,7 +100,7 @@ def test_the_steepest_game_is_shared_equally(width):
 
 def test_many_support_vectors_and_background_rows(sensor_rows):
     X = sensor_rows(900, 6)
-    svm = Svm.fit(X, nu=0.5, gamma=2.0, seed=0)
+    svm, _ = Svm.fit(X, nu=0.5, gamma=2.0, seed=0)
     expected = [with_every_point(svm, row, X[:150]) for row in X[-2:]]
     assert_allclose(rbf_shap(svm, X[-2:], X[:150]).values, expected, **EXACT)
 
@@ -141,7 +141,7 @@ def test_a_constant_column_gets_nothing(sensor_rows):
 
 def test_a_stored_model_brings_its_background(sensor_rows):
     X = sensor_rows(200, 4)
-    svm = Svm.fit(X, nu=0.1, gamma=0.5, seed=0)
+    svm, _ = Svm.fit(X, nu=0.1, gamma=0.5, seed=0)
     result = rbf_shap(svm, X[:3])
     assert result.unit == "decision function"
     assert_array_equal(result.values, rbf_shap(svm, X[:3], svm.background).values)
@@ -158,7 +158,7 @@ def test_no_rows(sensor_rows):
 @pytest.mark.parametrize("gamma", [0.05, 3.0])
 def test_a_row_gets_the_same_bits_whatever_the_threads_and_batch(sensor_rows, use_threads, gamma):
     X = sensor_rows(203, 14)
-    svm = Svm.fit(X, nu=0.3, gamma=gamma, seed=0)
+    svm, _ = Svm.fit(X, nu=0.3, gamma=gamma, seed=0)
     use_threads(1)
     reference = rbf_shap(svm, X).values
     for threads in (2, 7):

@@ -130,6 +130,8 @@ def fit_detector(
         )
         history = History(scaled, seconds(features.index), is_condition, sides, repairs)
         fitted, scores = Residual.fit(history, **settings)
+    elif detector == "svm":
+        fitted, scores = Svm.fit(scaled, seed=seed, **settings)
     elif detector in PEERS:
         fitted = Peer.fit(scaled, detector)
         scores = fitted.model.decision_scores_

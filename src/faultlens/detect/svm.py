@@ -5,11 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from faultlens.detect.svm_solver import solve
+
 BACKGROUND_ROWS = 50
 _KERNEL_ENTRIES = 1 << 17  # rows x support vectors evaluated at once: 1 MB
-# The most that is kept of the kernel's columns. With scikit-learn's 200, a fit to two years of
-# hours computes each again and again.
-_CACHE_MB = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +22,12 @@ class Svm:
     background: np.ndarray  # the training rows that an explanation compares a row with
 
     @classmethod
-    def fit(cls, X: np.ndarray, *, nu: float, gamma: float | str, seed: int) -> Self:
-        """Fit a One-Class SVM. The seed only draws the background."""
-        from sklearn.svm import OneClassSVM
-
-        svm = OneClassSVM(kernel="rbf", nu=nu, gamma=gamma, cache_size=_CACHE_MB).fit(X)
-        drawn = np.random.default_rng(seed).permutation(len(X))[:BACKGROUND_ROWS]
-        return cls.from_sklearn(svm, X[np.sort(drawn)])
+    def fit(cls, X: np.ndarray, *, nu: float, gamma: float, seed: int) -> tuple[Self, np.ndarray]:
+        """A One-Class SVM, and the scores of X. The seed only draws the background."""
+        weights, boundary, levels = solve(X, nu, gamma)
+        drawn = np.sort(np.random.default_rng(seed).permutation(len(X))[:BACKGROUND_ROWS])
+        model = cls(X[weights > 0], weights[weights > 0], -boundary, float(gamma), X[drawn])
+        return model, boundary - levels
 
     @classmethod
     def from_sklearn(cls, svm: Any, background: np.ndarray) -> Self:
