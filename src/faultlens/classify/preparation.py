@@ -8,10 +8,10 @@ import pandas as pd
 
 from faultlens.config.diagnosis import Classifying
 from faultlens.errors import InputError
+from faultlens.scaling import Scaling
 
 FARTHEST = 1e4  # in scaled units; a wilder value says no more, and would overflow a square
 LINEAR_TO = 8.0
-TAIL = 0.01
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Preparation:
             # The correlation ratio is Pearson's correlation for a target that has classes.
             ratio = table.groupby(labels).transform("mean").var() / table.var()
             table = table.loc[:, ratio.rank(ascending=False, method="first") <= keep]
-        centres, scales = _scaling(table, settings.scaler)
+        centres, scales = Scaling.of(table, settings.scaler)
         linear_to = LINEAR_TO if settings.scaler == "robust" else FARTHEST
         figures = (np.array(part) for part in (medians[table.columns], centres, scales, linear_to))
         return cls(table.columns.to_numpy(str), *figures)
@@ -61,17 +61,3 @@ class Preparation:
 
     def __call__(self, table: pd.DataFrame) -> np.ndarray:
         return self.scaled(self.filled(table))
-
-
-def _scaling(table: pd.DataFrame, scaler: str) -> tuple[pd.Series, pd.Series]:
-    if scaler == "minmax":
-        return table.min(), table.max() - table.min()
-    if scaler == "standard":
-        return table.mean(), table.std()
-    # One undeclared -9999 would otherwise squeeze all real readings into a point.
-    low, high = (
-        table.quantile(TAIL, interpolation="higher"),
-        table.quantile(1 - TAIL, interpolation="lower"),
-    )
-    tame = table.clip(low, high, axis=1)
-    return tame.mean(), tame.std().where(high > low, table.std())

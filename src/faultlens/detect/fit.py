@@ -17,6 +17,7 @@ from faultlens.detect.schedule import MIN_ROWS
 from faultlens.detect.svm import Svm
 from faultlens.detect.timing import seconds
 from faultlens.errors import InputError
+from faultlens.scaling import Scaling
 
 # Each is a dataclass of arrays and numbers, so that it is stored without pickling.
 Detector = Residual | Forest | Svm | Mahalanobis | Peer
@@ -118,9 +119,8 @@ def fit_detector(
             "'train_window', or choose another 'detector'."
         )
     X = features.to_numpy(float)
-    offset, divisor = _scaling(
-        X, settings.pop("scaler", "standard" if detector in PEERS else "none")
-    )
+    scaler = settings.pop("scaler", "standard" if detector in PEERS else "none")
+    offset, divisor = (part.to_numpy(float) for part in Scaling.of(features, scaler))
     scaled = (X - offset) / divisor
     fitted: Any
     if detector == "residual":
@@ -141,11 +141,3 @@ def fit_detector(
         scores = fitted.score(scaled)
     quantiles = np.quantile(scores, np.linspace(0, 1, min(len(X), QUANTILES)))
     return Fit(list(features), fitted, offset, divisor, np.nanmedian(X, axis=0), quantiles)
-
-
-def _scaling(X: np.ndarray, scaler: str) -> tuple[np.ndarray, np.ndarray]:
-    if scaler == "none":
-        return np.zeros(X.shape[1]), np.ones(X.shape[1])
-    extent = np.ptp(X, axis=0)
-    offset, divisor = (X.min(axis=0), extent) if scaler == "minmax" else (X.mean(0), X.std(0))
-    return offset, np.where(extent > 0, divisor, 1.0)

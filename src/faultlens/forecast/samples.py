@@ -10,6 +10,7 @@ from faultlens.clock import TICK
 from faultlens.config.base import spell
 from faultlens.errors import InputError
 from faultlens.forecast.windows import Grid, Windows
+from faultlens.scaling import Scaling
 
 LEAST_WINDOWS = {"training": 30, "validation": 5}
 
@@ -26,8 +27,8 @@ class Framing:
 
     @classmethod
     def of(cls, training: pd.DataFrame, grid: Grid, target: str, inputs: list[str]) -> Self:
-        used = training[list(dict.fromkeys([target, *inputs]))]
-        return cls(grid, target, inputs, used.mean().to_dict(), used.std().to_dict())
+        means, scales = Scaling.of(training[list(dict.fromkeys([target, *inputs]))], "standard")
+        return cls(grid, target, inputs, means.to_dict(), scales.to_dict())
 
     @property
     def own(self) -> int | None:
