@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.neighbors import LocalOutlierFactor
 
 from faultlens.classify.preparation import Preparation
 from faultlens.classify.samples import NO_CASE, Samples, chosen_features
@@ -147,6 +146,8 @@ def _crop(
 
 
 def _outliers(normal: pd.DataFrame, cycles: pd.DataFrame, settings: Labelling) -> np.ndarray:
+    from sklearn.neighbors import LocalOutlierFactor  # takes longer than all other labelling
+
     if len(normal) <= 2 * settings.neighbours:
         margin = spell(settings.margin) if settings.margin else "`lead_window`"
         raise InputError(

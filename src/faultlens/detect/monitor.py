@@ -128,11 +128,7 @@ class Monitor:
         Pass the returned state with the next readings. Rows that it has seen are skipped.
         """
         last, fit, alarm, run = state or State()
-        parts = [
-            pd.DataFrame(
-                index=readings.index[:0], columns=["score", "threshold", "clear"], dtype=float
-            )
-        ]
+        parts = [pd.DataFrame(0.0, readings.index[:0], ["score", "threshold", "clear"])]
         for before, rows in self.passes(readings, state):
             values, fit = before.score(rows)
             threshold = fit.threshold(self.alarming)
@@ -140,10 +136,10 @@ class Monitor:
             columns = {"score": values, "threshold": threshold, "clear": share * threshold}
             parts.append(pd.DataFrame(columns, rows.index))
         scores = pd.concat(parts)
-        gaps = np.diff(seconds(scores.index.insert(0, last) if last else scores.index))
-        fresh = np.r_[[False] * (not last), gaps > PAUSE * (self.step or np.inf)][: len(scores)]
+        gaps = np.diff(seconds(scores.index), prepend=seconds(pd.Index([last])) if last else np.nan)
+        fresh = gaps > PAUSE * (self.step or np.inf)
         # A row without a score says nothing, unless it is the first after a pause.
-        heard = scores["score"].notna().to_numpy() | fresh.astype(bool)
+        heard = scores["score"].notna().to_numpy() | fresh
         scores = scores[heard]
         above, held = (scores["score"] > bar for bar in (scores["threshold"], scores.pop("clear")))
         flags, alarm, run = latch(above, held, fresh[heard], self.alarming.persistence, alarm, run)

@@ -56,18 +56,10 @@ def alarm_sensors(
     observed, expected, stuck = (
         frame.loc[ids.index, sensors] for frame in (inputs, explanation.expected, explanation.stuck)
     )
-    flips = np.sign(observed - expected).groupby(ids).ffill().groupby(ids).diff().abs() / 2
     # A sensor goes on counting between its readings, but its values are taken from one of them.
     read = contributions.where(observed.notna(), -np.inf).reset_index(drop=True)
     row = read.groupby(ids.to_numpy()).idxmax().to_numpy(int)[alarm, column]
-    shares = [part.groupby(ids).mean() for part in (stuck, flips.where(observed.notna()))]
-    blame = contributions.clip(lower=0)
-    lean = (blame * np.sign(observed - expected)).groupby(ids).sum().abs()
-    both_ways = lean < blame.groupby(ids).sum() / 2
-    enough = ids.groupby(ids).size().to_numpy()[:, None] >= 8
-    kinds = np.select(
-        [shares[0] > 1 / 3, (shares[1] > 0.3) & both_ways & enough], ["stuck", "scatter"], "level"
-    )
+    kinds = _kinds(ids, contributions.clip(lower=0), np.sign(observed - expected), stuck)
     return pd.DataFrame(
         {
             "id": totals.index[alarm],
@@ -78,3 +70,14 @@ def alarm_sensors(
             "kind": kinds[alarm, column],
         }
     )
+
+
+def _kinds(
+    ids: pd.Series, blame: pd.DataFrame, sides: pd.DataFrame, stuck: pd.DataFrame
+) -> np.ndarray:
+    """By alarm and sensor. `sides` is 1 where a reading is too high, and -1 where too low."""
+    flips = sides.groupby(ids).ffill().groupby(ids).diff().abs().where(sides.notna()) / 2
+    both_ways = (blame * sides).groupby(ids).sum().abs() < blame.groupby(ids).sum() / 2
+    enough = ids.groupby(ids).size().to_numpy()[:, None] >= 8
+    scatters = (flips.groupby(ids).mean() > 0.3) & both_ways & enough
+    return np.select([stuck.groupby(ids).mean() > 1 / 3, scatters], ["stuck", "scatter"], "level")
