@@ -6,7 +6,7 @@ from faultlens.forecast.baselines import baseline_forecasts
 from faultlens.forecast.forecaster import load
 from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_by_time
-from faultlens.jobs.job import cache_folder, start
+from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
 
 settings = start(snakemake)
@@ -22,7 +22,6 @@ def work(asset: str, folder: Path) -> None:
         model.framing,
         Fitting(**settings["training"]),
         settings["seed"],
-        cache_folder(snakemake),
         f"{snakemake.wildcards.analysis} {asset}".strip(),
     ).to_parquet(folder / "baselines.parquet")
 

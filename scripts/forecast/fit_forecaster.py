@@ -5,7 +5,7 @@ from faultlens.config.forecast import Fitting
 from faultlens.forecast.forecaster import Forecaster, save
 from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_asset, write_tables
-from faultlens.jobs.job import cache_folder, start
+from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
 
 settings = start(snakemake)
@@ -19,7 +19,6 @@ def work(asset: str, folder: Path) -> None:
         quality["columns"],
         Fitting(**settings["training"]),
         settings["seed"],
-        cache_folder(snakemake),
         f"{snakemake.wildcards.analysis} {asset}".strip(),
     )
     save(replace(model, reading=settings["reading"] | quality["reader"]), folder / "model")

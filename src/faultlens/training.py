@@ -32,6 +32,7 @@ class Regime:
     batch: int
     patience: int  # epochs without a better validation loss before training stops
     clip: float | None = None  # the largest gradient norm
+    least_gain: float = 0  # by which the loss must be better, for that
 
 
 def prepare(seed: int) -> torch.device:
@@ -43,10 +44,14 @@ def prepare(seed: int) -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def checkpoint_for(*all_that_matters: Any) -> Path | None:
-    """A checkpoint that lasts until the workflow's job has finished. Outside a job, none."""
-    folder = os.environ.get("FAULTLENS_CHECKPOINTS")
-    return Path(folder, f"{joblib.hash(all_that_matters)}.pt") if folder else None
+def checkpoint_for(*all_that_matters: Any, cached: bool = False) -> Path | None:
+    """A checkpoint that lasts until the workflow's job has finished. Outside a job, none.
+
+    A `cached` one stays, so that a later job with the same training rows need not train.
+    """
+    if not (own := os.environ.get("FAULTLENS_CHECKPOINTS")):
+        return None
+    return (Path(own).parent if cached else Path(own)) / f"{joblib.hash(all_that_matters)}.pt"
 
 
 def train(
@@ -94,7 +99,7 @@ def train(
                 "Training diverged. Lower the learning rate, or check for wild values."
             )
         history.append({"training": total / len(samples), "validation": held / len(validation)})
-        if _since_best(history) == 0:
+        if history[-1]["validation"] < _best(history[:-1]):
             best = _copy(network)
         if checkpoint and ((began := time.monotonic()) >= due or _is_over(history, regime)):
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
@@ -122,7 +127,8 @@ def _load(checkpoint: Path) -> dict[str, Any] | None:
 
 
 def _is_over(history: list[dict[str, float]], regime: Regime) -> bool:
-    return len(history) >= regime.epochs or _since_best(history) >= regime.patience
+    before, lately = _best(history[: -regime.patience]), _best(history[-regime.patience :])
+    return len(history) >= regime.epochs or before - lately <= regime.least_gain
 
 
 def _batches(samples: np.ndarray, size: int) -> list[np.ndarray]:
@@ -130,9 +136,8 @@ def _batches(samples: np.ndarray, size: int) -> list[np.ndarray]:
     return np.array_split(samples, -(-len(samples) // size))
 
 
-def _since_best(history: list[dict[str, float]]) -> int:
-    losses = [epoch["validation"] for epoch in history]
-    return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
+def _best(history: list[dict[str, float]]) -> float:
+    return min((epoch["validation"] for epoch in history), default=np.inf)
 
 
 def _copy(network: torch.nn.Module) -> dict[str, torch.Tensor]:

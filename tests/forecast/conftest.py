@@ -26,9 +26,9 @@ def settings():
 
 @pytest.fixture(scope="session")
 def fit(settings):
-    def fitted(readings, seed=0, checkpoints=None, **changes):
+    def fitted(readings, seed=0, **changes):
         columns = {"sensors": list(readings), "conditions": [], "context": [], "groups": {}}
-        return Forecaster.fit(readings, columns, settings(**changes), seed, checkpoints)[0]
+        return Forecaster.fit(readings, columns, settings(**changes), seed)[0]
 
     return fitted
 

@@ -48,8 +48,11 @@ def test_the_test_part_changes_nothing_that_is_fitted(log, fit, model):
     assert torch.equal(weights(again), weights(model))
 
 
-def test_another_seed_gives_another_model_and_a_checkpoint_the_same(log, fit, model, tmp_path):
-    first, resumed = (fit(log, 1, tmp_path, horizon=["30min", "1h"], steps=12) for _ in range(2))
+def test_another_seed_gives_another_model_and_a_checkpoint_the_same(
+    log, fit, model, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("FAULTLENS_CHECKPOINTS", str(tmp_path / "unfinished"))
+    first, resumed = (fit(log, 1, horizon=["30min", "1h"], steps=12) for _ in range(2))
     assert len(list(tmp_path.glob("*.pt"))) == 1
     assert torch.equal(weights(first), weights(resumed))
     assert not torch.equal(weights(first), weights(model))

@@ -35,3 +35,25 @@ def test_an_interrupted_training_goes_on_from_its_last_epoch(tmp_path, monkeypat
 
     checkpoint.write_bytes(checkpoint.read_bytes()[:500])
     assert trained(checkpoint) == (whole, 6 * 3)
+
+
+@pytest.mark.parametrize(
+    ("losses", "least_gain", "epochs", "best"),
+    [
+        ([5, 4, 4, 4, 1], 0, 4, 2),
+        ([5, 4, 6, 3, 6, 6, 1], 0, 6, 4),
+        ([5, 4, 3.9, 3.8, 3.7, 1], 0.25, 4, 4),
+        ([5, 4, 3.8, 3.6, 3.4, 3.2], 0.25, 6, 6),  # small gains that add up
+    ],
+)
+def test_training_stops_when_two_epochs_gain_too_little(losses, least_gain, epochs, best):
+    network, held = torch.nn.Linear(1, 1), iter(losses)
+    torch.nn.init.zeros_(network.bias)  # it counts the epochs
+
+    def loss(network, rows):
+        return -network.bias.sum() if network.training else torch.tensor(next(held))
+
+    optimizer = torch.optim.SGD(network.parameters(), 1)
+    regime = Regime(len(losses), 1, patience=2, least_gain=least_gain)
+    history = train(network, optimizer, loss, np.arange(1), np.arange(1), regime, 0)
+    assert (len(history), network.bias.item()) == (epochs, best)

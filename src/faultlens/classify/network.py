@@ -12,6 +12,8 @@ from faultlens.training import Regime, checkpoint_for, prepare, train
 
 VALIDATION_SHARE = 0.1
 PERCEPTRON_WIDTH = 100
+# Of cross-entropy. Where the classes are apart, the loss goes on falling towards 0 for ever.
+LEAST_GAIN = 1e-3
 
 
 def fit_network(
@@ -25,9 +27,9 @@ def fit_network(
         network.extend([nn.Linear(inputs, outputs), *[nn.BatchNorm1d(outputs)] * deep, nn.ReLU()])
     network.append(nn.Linear(sizes[-1], int(classes.max()) + 1)).to(device)
     optimizer = (
-        torch.optim.SGD(network.parameters(), settings.learning_rate, momentum=0.9)
+        torch.optim.SGD(network.parameters(), settings.learning_rate, momentum=0.9, fused=True)
         if deep
-        else torch.optim.Adam(network.parameters(), 0.003)
+        else torch.optim.Adam(network.parameters(), 0.003, fused=True)
     )
     x, y = torch.tensor(rows, dtype=torch.float32).to(device), torch.tensor(classes).to(device)
 
@@ -38,7 +40,7 @@ def fit_network(
     order = np.random.default_rng(seed).permutation(len(rows))
     order = order[np.argsort(classes[order], kind="stable")]
     held = order[len(order) // 2 % 10 :: round(1 / VALIDATION_SHARE)]
-    regime = Regime(settings.epochs, settings.batch, settings.patience)
+    regime = Regime(settings.epochs, settings.batch, settings.patience, least_gain=LEAST_GAIN)
     checkpoint = checkpoint_for(rows, classes, settings.model_dump_json(), seed, deep)
     train(network, optimizer, loss, np.setdiff1d(order, held), held, regime, seed, checkpoint)
     return as_dense(network.cpu())

@@ -68,7 +68,7 @@ class Classifying(Settings):
     epochs: PositiveInt = 200
     """The most passes over the training rows, for the DNN and the MLP."""
     patience: PositiveInt = 10
-    """Epochs without a better validation loss, after which the DNN and the MLP stop."""
+    """The DNN and the MLP stop once so many epochs lower the validation loss by 0.001 or less."""
 
 
 class Validating(Settings):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -26,7 +25,6 @@ def baseline_forecasts(
     framing: Framing,
     settings: Fitting,
     seed: int,
-    checkpoints: Path | None = None,
     label: str = "",
 ) -> pd.DataFrame:
     """Each baseline's forecasts of the test part: a column each, beside `issued` and `horizon`."""
@@ -49,9 +47,7 @@ def baseline_forecasts(
                 parts.append(start.numpy() + predict(rows.numpy()))
             scaled = np.concatenate(parts)
         else:
-            network, _ = learn(
-                name, samples, settings, seed, checkpoints, label and f"{label} {name}"
-            )
+            network, _ = learn(name, samples, settings, seed, label and f"{label} {name}")
             scaled = run(network, windows, numbers)[..., 0]
         forecasts[name] = framing.in_units(scaled).ravel()
     keys = {"issued": windows.issued.repeat(len(labels)), "horizon": labels * len(windows)}

@@ -66,7 +66,6 @@ class Forecaster:
         columns: dict[str, Any],
         settings: Fitting,
         seed: int,
-        checkpoints: Path | None = None,
         label: str = "",
     ) -> tuple[Self, "Selection"]:
         """`columns` describes the dataset, as its quality report does."""
@@ -85,7 +84,7 @@ class Forecaster:
                 f"The test part, from {test.index[0]}, has no whole window with a reading of "
                 f"'{target}' a horizon later. Use a longer log, or begin the test earlier."
             )
-        network, history = learn(settings.network, samples, settings, seed, checkpoints, label)
+        network, history = learn(settings.network, samples, settings, seed, label)
         starts = [str(part.index[0]) for part in parts]
         record = {"parts": starts, "windows": len(samples.training), "history": history}
         conditions = [name for name in columns["conditions"] if name != target]

@@ -1,10 +1,8 @@
 """Train a network on windows."""
 
 from math import ceil, cos, pi
-from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -13,7 +11,7 @@ from faultlens.config.forecast import Architecture, Fitting
 from faultlens.forecast.linear_part import begin, finish
 from faultlens.forecast.networks import Conv, build
 from faultlens.forecast.samples import Samples
-from faultlens.training import Regime, prepare, train
+from faultlens.training import Regime, checkpoint_for, prepare, train
 
 LEAST_BATCHES = 90  # an epoch of a short log takes smaller batches, or it would learn nothing
 WEIGHT_DECAY, LASSO = 0.1, 0.01
@@ -24,10 +22,9 @@ def learn(
     samples: Samples,
     settings: Fitting,
     seed: int,
-    cache: Path | None = None,
     label: str = "",
 ) -> tuple[nn.Module, list[dict[str, float]]]:
-    """The trained network, and each epoch's losses. Checkpoints go into `cache`."""
+    """The trained network, and each epoch's losses."""
     device = prepare(seed)
     network = build(architecture, samples.framing).to(device)
     if isinstance(network, Conv):
@@ -53,10 +50,10 @@ def learn(
                 value += LASSO * min(2 * progress, 1) * network.steps_in_use()
         return value
 
-    name = joblib.hash([architecture, settings.model_dump_json(), seed, _content(samples)])
     regime = Regime(settings.epochs, batch, settings.patience, clip=1.0)
     held = samples.judging if architecture == "conv" else samples.validation
-    checkpoint = cache / f"{name}.pt" if cache else None
+    matters = architecture, settings.model_dump_json(), seed, _content(samples)
+    checkpoint = checkpoint_for(*matters, cached=True)
     history = train(
         network, optimizer, loss, samples.training, held, regime, seed, checkpoint, label
     )
