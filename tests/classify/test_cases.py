@@ -62,7 +62,9 @@ def test_an_event_labels_only_its_own_asset(log):
     assert len(samples.rows) == 1200
 
 
-def test_the_outlier_factor_labels_only_the_rows_that_depart(log):
+@pytest.mark.parametrize(("most", "learned"), [(30_000, 600 - 27), (400, 400)])
+def test_the_outlier_factor_labels_only_the_rows_that_depart(log, monkeypatch, most, learned):
+    monkeypatch.setattr("faultlens.classify.cases.MOST_FAULT_FREE", most)
     log.loc[TIMES[296:301], "b"] += 9
     event = {"start": TIMES[294], "failure": TIMES[300], "label": "fan", "sensors": "B"}
     samples = label(log, event, labelling="lof", lead_window="10h", outlier_cut=0.002)
@@ -70,6 +72,7 @@ def test_the_outlier_factor_labels_only_the_rows_that_depart(log):
     assert hours(samples, "normal") == list(range(291, 296))
     assert (samples.rows["truth"] == "fan").sum() == 7
     assert samples.cases["sensors"].tolist() == ["b"]
+    assert f"learned {learned} fault-free rows" in samples.notes[0]
 
 
 def test_a_slower_export_sets_the_rate_but_a_dead_sensor_does_not(log):

@@ -15,9 +15,11 @@ from faultlens.config.scenarios import HARMLESS
 from faultlens.errors import InputError
 from faultlens.logs.names import key, listed, matching
 from faultlens.logs.spelling import one_spelling
+from faultlens.sampling import evenly
 
 NORMAL, UNNAMED = "normal", "fault"
 CYCLE_STEPS, PAUSE_STEPS = 24, 2.5
+MOST_FAULT_FREE = 30_000  # rows for the local outlier factor, which compares each with all others
 
 
 def joined(readings: pd.DataFrame) -> pd.DataFrame:
@@ -73,13 +75,14 @@ def log_samples(
     fault = rows["case"].map(cases["label"]).astype("str")
     if settings.labelling == "lof":
         outlier = pd.Series(False, rows.index)
-        outlier[cropped] = _outliers(table[free], table[cropped], settings)
+        normal = table[free].iloc[evenly(free.sum(), MOST_FAULT_FREE)]
+        outlier[cropped] = _outliers(normal, table[cropped], settings)
         rows["label"] = fault.mask(cropped & ~outlier, NORMAL)
         if cases["onset"].notna().all():
             began = rows["time"] >= rows["case"].map(cases["onset"])
             rows["truth"] = fault.mask(cropped & ~began, NORMAL)
         notes.append(
-            f"The local outlier factor learned {free.sum():,} fault-free rows, and finds "
+            f"The local outlier factor learned {len(normal):,} fault-free rows, and finds "
             f"outliers in {outlier.sum():,} of the fault cycles' {cropped.sum():,} rows. "
             f"Its labels are the classes."
         )

@@ -13,6 +13,8 @@ from skmultilearn.adapt import MLkNN
 from skmultilearn.ensemble import RakelD, RakelO
 from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
+from faultlens.sampling import evenly
+
 DENSE = [True, True]
 MOST_COUNTED = 10_000  # training rows whose neighbours ML-kNN counts, to fill a table of 2(k + 1)
 
@@ -38,7 +40,7 @@ class _CountingMLkNN(MLkNN):
 
     def _compute_cond(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
         labels = y.toarray().astype(bool)
-        rows = np.unique(np.linspace(0, len(X) - 1, MOST_COUNTED).astype(int))
+        rows = evenly(len(X), MOST_COUNTED)
         counts = labels[self.knn_.fit(X).kneighbors(X[rows], return_distance=False)].sum(axis=1)
         hits = counts[..., None] == np.arange(self.k + 1)
         present, absent = (

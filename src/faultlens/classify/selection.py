@@ -10,6 +10,7 @@ from faultlens.classify.learners import fit_learner
 from faultlens.classify.novelty import Novelty
 from faultlens.classify.preparation import Preparation
 from faultlens.config.diagnosis import Classifying, Learner
+from faultlens.sampling import evenly
 
 INNER_FOLDS = 3
 BLEND_STEPS = 6
@@ -42,8 +43,7 @@ def fit_classifier(
 def thinned(classes: np.ndarray, most: int) -> np.ndarray:
     """The positions of at most `most` evenly spaced rows of each class, in order."""
     members = (np.flatnonzero(classes == name) for name in np.unique(classes))
-    picks = [own[np.linspace(0, len(own) - 1, min(most, len(own)), dtype=int)] for own in members]
-    return np.sort(np.concatenate(picks))
+    return np.sort(np.concatenate([own[evenly(len(own), most)] for own in members]))
 
 
 def _choose(

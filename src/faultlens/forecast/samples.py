@@ -10,6 +10,7 @@ from faultlens.clock import TICK
 from faultlens.config.base import spell
 from faultlens.errors import InputError
 from faultlens.forecast.windows import Grid, Windows
+from faultlens.sampling import evenly
 from faultlens.scaling import Scaling
 
 LEAST_WINDOWS = {"training": 30, "validation": 5}
@@ -96,4 +97,4 @@ def _usable(
             f"larger '{part.removesuffix('ing')}_share'."
         )
     usable = np.flatnonzero(known.any(axis=1))
-    return usable[np.linspace(0, len(usable) - 1, min(most, len(usable))).astype(int)]
+    return usable[evenly(len(usable), most)]
