@@ -7,7 +7,6 @@ rule simulate_logs:
         "results/logs/datasets/{dataset}/simulate_logs.log",
     conda:
         "../../envs/logs.yaml"
-    threads: needs.threads(4, raw=True)
     resources:
         mem_mb=needs.scaled(1000, per_mb=0.5, raw=True, most=8000),
         runtime=needs.scaled(10, per_mb=0.01, raw=True),
