@@ -40,12 +40,14 @@ benchmarks: demo
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	$(BIN)/python benchmarks/forest_shap.py
 	$(BIN)/python benchmarks/rbf_shap.py
+	$(BIN)/python benchmarks/svm_fit.py
 	$(BIN)/python benchmarks/ingestion.py
 	$(BIN)/python benchmarks/multilabel.py
 	$(BIN)/python benchmarks/rotation_arrays.py
 	$(BIN)/python benchmarks/masks.py results/analyses/exhaust_4 results/datasets/lng_4
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/scoring.py
+	$(BIN)/python benchmarks/report.py year .snakemake/report-benchmark
 	$(BIN)/python benchmarks/sweep.py
 
 # The config's schema and reference page, and the rule graph, are generated from the code.

@@ -14,12 +14,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from timing import duration, print_table, sensor_rows
 
-from faultlens.classify.cases import _outliers
+from faultlens.classify.cases import MOST_FAULT_FREE, _outliers
 from faultlens.classify.multilabel import fit_method
 from faultlens.config.detection import Training
 from faultlens.config.diagnosis import Labelling
 from faultlens.detect.fit import detector_settings, fit_detector
 from faultlens.explain.patterns import cluster
+from faultlens.sampling import evenly
 
 
 def detector(table: pd.DataFrame, **chosen: str) -> None:
@@ -31,7 +32,7 @@ def with_gaps(table: pd.DataFrame) -> None:
 
 
 def outliers(table: pd.DataFrame) -> None:
-    _outliers(table, table[::10], Labelling())
+    _outliers(table.iloc[evenly(len(table), MOST_FAULT_FREE)], table[::10], Labelling())
 
 
 def neighbours(table: pd.DataFrame) -> None:
@@ -44,13 +45,11 @@ def clusters(table: pd.DataFrame) -> None:
 
 
 SIZES = [(2000, 20), (20_000, 20), (200_000, 20), (20_000, 200)]
-SQUARED = [(2000, 20), (20_000, 20), (40_000, 20), (20_000, 200)]
 FITS = {
     "residual detector": (detector, [*SIZES, (1_000_000, 20), (20_000, 500)]),
     "residual detector, 5% missing": (with_gaps, [(20_000, 20), (20_000, 200)]),
     "isolation forest": (partial(detector, detector="forest"), SIZES),
-    "One-Class SVM, min-max": (partial(detector, detector="svm", scaler="minmax"), SQUARED),
-    "local outlier factor": (outliers, SQUARED),
+    "local outlier factor": (outliers, SIZES),
     "ML-kNN, predicting a tenth": (neighbours, SIZES),
     "clustering": (clusters, SIZES),
 }

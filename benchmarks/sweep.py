@@ -7,6 +7,7 @@ Each command starts cold in an empty folder, and its child processes count.
 
 import argparse
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
@@ -76,9 +77,11 @@ if __name__ == "__main__":
     for name, choices in axes.items():
         parser.add_argument(f"--{name}", nargs="+", choices=choices, default=choices)
     parser.add_argument("--keep", type=Path, help="where to leave the runs, with each job's log")
+    parser.add_argument("--jobs", type=int, default=2, help="cases at once, on a core each")
     given = parser.parse_args()
+    # A recording has its three axes at any size.
     cases = product(given.kinds, given.recipes, given.sizes)
-    with tempfile.TemporaryDirectory() as temporary:
+    wanted = [case for case in cases if case[::2] != ("compound", "wide")]
+    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(given.jobs) as pool:
         root = given.keep or Path(temporary)
-        # A recording has its three axes at any size.
-        print_table(measure(*case, root) for case in cases if case[::2] != ("compound", "wide"))
+        print_table(pool.map(lambda case: measure(*case, root), wanted))
