@@ -5,12 +5,13 @@ from faultlens.errors import InputError
 from faultlens.jobs.files import write_json
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
+from faultlens.jobs.siblings import Siblings
 from faultlens.logs.files import find_files
 from faultlens.logs.ingest import Ingested, ingest
 
 settings = start(snakemake)
 reading = Reading(**settings["reading"])
-siblings = [Path(path) for path in snakemake.params.siblings]
+siblings = Siblings(snakemake.params.siblings)
 
 
 def read(paths: list[str]) -> dict[str, Ingested | InputError]:
@@ -34,3 +35,4 @@ def write(asset: str, folder: Path) -> None:
 
 
 Shard(snakemake.output.ingested).fill(dict.fromkeys(by_column or settings["assets"]), write)
+siblings.record(settings["siblings"], Path(snakemake.output.ingested))

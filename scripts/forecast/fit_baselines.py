@@ -5,9 +5,10 @@ from faultlens.config.forecast import Fitting
 from faultlens.forecast.baselines import baseline_forecasts
 from faultlens.forecast.forecaster import load
 from faultlens.jobs.cache import unless_unchanged
-from faultlens.jobs.files import read_by_time
+from faultlens.jobs.files import read_asset
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
+from faultlens.logs.site import Site
 
 settings = start(snakemake)
 source, fitted = Shard(snakemake.input.readings[0]), Shard(snakemake.input.fitted)
@@ -15,12 +16,14 @@ source, fitted = Shard(snakemake.input.readings[0]), Shard(snakemake.input.fitte
 
 def work(asset: str, folder: Path) -> None:
     model = load(fitted[asset] / "model")
+    readings, quality = read_asset(source[asset])
+    site = Site.of(settings["reading"]["timezone"], quality)
     names = json.loads(snakemake.params.comparing)["baselines"]
     baseline_forecasts(
         [name for name in dict.fromkeys(names) if name != model.architecture],
-        read_by_time(source[asset] / "readings.parquet"),
+        readings,
         model.framing,
-        Fitting(**settings["training"]),
+        site.trained_until(Fitting(**settings["training"])),
         settings["seed"],
         cache_folder(snakemake),
         f"{snakemake.wildcards.analysis} {asset}".strip(),

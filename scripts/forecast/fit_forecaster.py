@@ -7,6 +7,7 @@ from faultlens.jobs.cache import unless_unchanged
 from faultlens.jobs.files import read_asset, write_tables
 from faultlens.jobs.job import cache_folder, start
 from faultlens.jobs.shard import Shard
+from faultlens.logs.site import Site
 
 settings = start(snakemake)
 source = Shard(snakemake.input.readings[0])
@@ -14,10 +15,11 @@ source = Shard(snakemake.input.readings[0])
 
 def work(asset: str, folder: Path) -> None:
     readings, quality = read_asset(source[asset])
+    site = Site.of(settings["reading"]["timezone"], quality)
     model, selection = Forecaster.fit(
         readings,
         quality["columns"],
-        Fitting(**settings["training"]),
+        site.trained_until(Fitting(**settings["training"])),
         settings["seed"],
         cache_folder(snakemake),
         f"{snakemake.wildcards.analysis} {asset}".strip(),

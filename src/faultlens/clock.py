@@ -21,6 +21,12 @@ def written(time: int) -> str:
     return (EPOCH + int(time) * TICK).isoformat(" ")
 
 
+def written_offset(ticks: int) -> str:
+    """Such as +09:00."""
+    hours, minutes = divmod(abs(ticks) // 60_000_000, 60)
+    return f"{'-' if ticks < 0 else '+'}{hours:02}:{minutes:02}"
+
+
 def typical_step(time: np.ndarray) -> int:
     """The median step between some ticks, or a second if there is only one."""
     return int(np.quantile(np.diff(time), 0.5, method="lower")) if len(time) > 1 else 1_000_000

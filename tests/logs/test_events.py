@@ -6,8 +6,9 @@ from faultlens.errors import InputError
 from faultlens.logs.events import read_events
 
 
-def events(path, reading=None, **settings):
-    return read_events([path], Events(files="events.csv", **settings), Reading(**reading or {}))
+def events(path, reading=None, offsets=(), **settings):
+    listed = Events(files="events.csv", **settings)
+    return read_events([path], listed, Reading(**reading or {}), offsets)
 
 
 def test_names_assets_and_sensors(write):
@@ -46,6 +47,18 @@ def test_no_events(write, lines):
     assert str(found["start"].dtype) == "datetime64[us]"
 
 
+def test_a_time_without_an_offset_takes_that_of_the_logs_if_they_have_only_one(write):
+    path = write("start,label", "2024-07-01 12:00Z,a", "2024-07-01 12:00,b")
+    assert events(path, offsets=("-03:30",))["start"].dt.strftime("%R").tolist() == [
+        "12:00",
+        "15:30",
+    ]
+    seasons = ("+01:00", "+02:00")
+    with pytest.raises(InputError, match=r"line 3.*several \(\+01:00, \+02:00\). Set `timezone`"):
+        events(path, offsets=seasons)
+    assert events(path, {"timezone": "Europe/Oslo"}, seasons)["start"].dt.hour.tolist() == [12, 10]
+
+
 def test_the_logs_zone_and_date_order_apply(write):
     path = write("start", "01/07/2024 12:00")
     logs = {"timezone": "Europe/Oslo", "date_order": "day_first"}
@@ -63,6 +76,8 @@ def test_the_logs_zone_and_date_order_apply(write):
         (["start,label", "2024-01-01,a", ",b"], "line 3.*no start"),
         (["start,end", "2024-01-05,2024-01-02"], "line 2.*ends before"),
         (["start,label", "2024-01-01,a", "2024-01-02,b, c", "2024-01-03,d"], "line 3.*quotes"),
+        (["start,asset", "2024-01-01,P1\0"], "line 2.*control characters"),
+        (["start,label", "2024-01-01T05:00+09:00,a"], "line 2.*no zone.*`timezone`"),
         (["start,label", "01/02/2024,a"], "line 2.*01/02/2024.*date_order"),
     ],
 )

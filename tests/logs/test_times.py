@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from faultlens.config.base import to_clock
+from faultlens.errors import InputError
 from faultlens.logs import read
+from faultlens.logs.site import Site
 
 
 def local_log(utc, zone):
@@ -136,3 +138,32 @@ def test_to_clock(moment, zone, hour):
     assert to_clock(datetime.fromisoformat(f"2024-07-01 {moment}"), zone) == datetime(
         2024, 7, 1, hour
     )
+
+
+@pytest.mark.parametrize(
+    ("stamps", "offsets"),
+    [
+        (["2024-03-31 01:00"], []),
+        (["1711843200", "1711843260"], ["+00:00"]),
+        (["2024-03-31T01:00:00Z", "2024-03-31 02:00 UTC"], ["+00:00"]),
+        (["2024-03-31 01:00-0330", "2024-03-31T02:00:00.5-03:30"], ["-03:30"]),
+        (["2024-03-31 01:00+01", "31.03.2024 03:00 GMT+02:00"], ["+01:00", "+02:00"]),
+    ],
+)
+def test_the_stamps_offsets_are_recorded(write, load, stamps, offsets):
+    assert load(write("time,a", *(f"{s},1" for s in stamps))).quality["utc_offsets"] == offsets
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_period_is_on_each_stamps_wall_clock(tmp_path, load, suffix):
+    times = pd.date_range("2024-03-29", "2024-04-03", freq="h", tz="Europe/Oslo")
+    path = tmp_path / f"log.{suffix}"
+    getattr(pd.DataFrame({"time": times, "a": 1.0}), f"to_{suffix}")(path, index=False)
+    quality = load(path, period=["2024-03-30", "2024-04-02"]).quality
+    assert (quality["start"], quality["end"]) == ("2024-03-29 23:00:00", "2024-04-01 21:00:00")
+    assert quality["utc_offsets"] == ["+01:00", "+02:00"]
+
+
+def test_a_setting_with_an_offset_has_no_place_beside_logs_without_a_zone():
+    with pytest.raises(InputError, match=r"`after` is in UTC.*Set `timezone`"):
+        Site().place(datetime.fromisoformat("2024-07-01 12:00+09:00"), "`after`")

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from faultlens.config.injection import PRESETS, Injection
 from faultlens.config.simulation import Engine
 from faultlens.errors import InputError
+from faultlens.logs.site import Site
 from faultlens.simulate.inject import inject
 from faultlens.simulate.logger import true_values
 
@@ -120,7 +121,9 @@ def test_the_seed_decides_the_places(readings):
 )
 def test_nothing_changes_before_after(readings, after, zone):
     fault = {"label": "late", "shifts": {"a": 1}, "count": 12}
-    changed, events = inject(readings, Injection(faults=[fault], after=after), {}, 0, timezone=zone)
+    changed, events = inject(
+        readings, Injection(faults=[fault], after=after), {}, 0, site=Site(zone)
+    )
     assert changed[:600].equals(readings[:600])
     assert readings["time"][600] <= events["start"].min() <= readings["time"][799]
 

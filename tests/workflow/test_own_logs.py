@@ -181,3 +181,40 @@ analyses: {w: {kind: warning, sweep: {detector: [residual, forest, svm, mahalano
         1,
         0,
     ]
+
+
+def test_times_without_an_offset_are_on_the_wall_clock_of_logs_that_have_one(project):
+    log = project.write_pump("pump.csv", rows=1000)
+    log.assign(time=log["time"].dt.tz_localize("-08:00")).to_csv(project.folder / "pump.csv")
+    (project.folder / "events.csv").write_text("start,end\n2024-03-05 05:00,2024-03-05 06:00\n")
+    fault = "{label: hot, shifts: {bearing: 5}, duration: 1h, after: 2024-03-07 20:00}"
+    project.configure(
+        f"datasets: {{p: {{files: pump.csv, events: events.csv, inject: [{fault}]}}}}\n"
+        "analyses: {p: {kind: anomaly, train_until: 2024-03-04}}"
+    ).run("--until", "fit_detector", "gather_dataset")
+    listed, injected = pd.read_csv(project.results / "datasets/p/events.csv")["start"]
+    assert listed == "2024-03-05 13:00:00"
+    assert injected >= "2024-03-08 04:00"
+    (model,) = project.results.glob("work/analyses/p/**/model.json")
+    assert str(load(model.parent).terms[0].trained_to) == "2024-03-04 07:50:00"
+
+
+def test_an_asset_is_read_again_when_the_files_that_tell_its_date_order_change(project):
+    def write(asset, start, rows, stamp):
+        log = project.write_pump(f"{asset}.csv", rows, start=start)
+        log.to_csv(project.folder / f"{asset}.csv", index=False, date_format=stamp)
+
+    def first_day_of_large():
+        assert project.run(*until)["ingest_logs"] == 2
+        assert not project.run(*until)
+        return str(pd.read_parquet(project.folder / target).query("asset == 'large'")["time"].min())
+
+    target, until = "results/datasets/p/readings.parquet", ("--until", "gather_dataset")
+    write("large", "2024-03-01", 100, "%d/%m/%Y %H:%M")
+    with (project.folder / "large.csv").open("a") as file:
+        file.write((" " * 50_000 + "\n") * 101)  # an asset above 5 MB has a job of its own
+    write("small", "2024-03-13", 100, "%d/%m/%Y %H:%M")
+    project.configure("datasets: {p: {files: '{asset}.csv'}}")
+    assert first_day_of_large() == "2024-03-01 00:00:00"
+    write("small", "2024-03-13", 100, "%m/%d/%Y %H:%M")
+    assert first_day_of_large() == "2024-01-03 00:00:00"

@@ -15,6 +15,7 @@ from faultlens.config.diagnosis import Classifying, Labelling
 from faultlens.config.scenarios import HARMLESS
 from faultlens.errors import InputError
 from faultlens.logs.names import key, listed, matching
+from faultlens.logs.site import Site
 from faultlens.logs.spelling import one_spelling
 
 NORMAL, UNNAMED = "normal", "fault"
@@ -51,7 +52,8 @@ def log_samples(
     for asset, (readings, quality) in logs.items():
         names, counters = chosen_features(quality, settings)
         features.append(table := joined(readings[names]))
-        dates_only = _dates_only(its_cases := cases[cases["asset"] == asset], table.index, zone)
+        its_cases = cases[cases["asset"] == asset]
+        dates_only = _dates_only(its_cases, table.index, Site.of(zone, quality).zone)
         own = _crop(table.index, its_cases, dates_only, settings)
         parts.append(own.assign(asset=asset) if asset else own)
         if dates_only:

@@ -12,6 +12,7 @@ from faultlens.evaluate.truth import faults_of
 from faultlens.explain.alarms import Explanation
 from faultlens.jobs.files import read_asset, read_by_time
 from faultlens.jobs.shard import sound_assets
+from faultlens.logs.site import Site
 
 
 class Loader:
@@ -21,13 +22,11 @@ class Loader:
         self, readings: Sequence[str], events: str, lead_window: timedelta, zone: str | None
     ) -> None:
         known = pd.read_parquet(events)
-        self.assets = {
-            asset: (
-                *read_asset(folder),
-                faults_of(known[known["asset"] == asset], lead_window, zone),
-            )
-            for asset, folder in sound_assets(readings).items()
-        }
+        self.assets = {}
+        for asset, folder in sound_assets(readings).items():
+            rows, quality = read_asset(folder)
+            own, site = known[known["asset"] == asset], Site.of(zone, quality)
+            self.assets[asset] = rows, quality, faults_of(own, lead_window, site.zone)
 
     def runs(self, scored: Sequence[str], explained: Sequence[str]) -> Runs:
         """One variant's results. Without `explained` folders they have no explanation."""

@@ -13,7 +13,8 @@ from faultlens.detect.fit import Fit, fit_detector
 from faultlens.detect.known import KnownFault
 from faultlens.detect.monitor import Monitor
 from faultlens.evaluate.truth import combined, faults_of
-from faultlens.logs.events import events_of, read_listed
+from faultlens.logs.events import EventList
+from faultlens.logs.site import Site
 
 
 class Trainer:
@@ -23,7 +24,7 @@ class Trainer:
         settings, known = json.loads(fitting), json.loads(events)
         self.seed, self.reading = settings["seed"], settings["reading"]
         self.training = Training(**settings["training"])
-        self.listed = read_listed(known) if known else None
+        self.listed = EventList(known) if known else None
         self.lead_window = pd.Timedelta(seconds=known["lead_window"] if known else 0)
 
     def fit(
@@ -34,14 +35,15 @@ class Trainer:
         fitter: Callable[..., Fit] = fit_detector,
         **changes: Any,
     ) -> Monitor:
-        training, columns = self.training.model_copy(update=changes), quality["columns"]
+        site, columns = Site.of(self.reading["timezone"], quality), quality["columns"]
+        training = site.trained_until(self.training).model_copy(update=changes)
         features = Features.select(columns, training)
-        events = combined([] if self.listed is None else [events_of(self.listed, asset)])
+        events = combined([] if self.listed is None else [self.listed.of(asset, site)])
         faults = [
             KnownFault(
                 f.begin, f.end, f.onset_known, features.covering(f.sensors, columns["groups"])
             )
-            for f in faults_of(events, self.lead_window, self.reading["timezone"])
+            for f in faults_of(events, self.lead_window, site.zone)
         ]
         monitor = Monitor.fit(readings, features, training, self.seed, fitter, faults)
         return replace(monitor, reading=self.reading | quality["reader"])

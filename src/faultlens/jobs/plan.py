@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from faultlens.config.base import Settings, to_clock
+from faultlens.config.base import Settings
 from faultlens.config.load import load_config
 from faultlens.config.public import SOURCES, public_files
 from faultlens.config.reading import Reading
@@ -15,6 +15,7 @@ from faultlens.errors import InputError
 from faultlens.hashing import digest
 from faultlens.jobs.fingerprint import code_hash, files_hash
 from faultlens.jobs.shard import folder_name
+from faultlens.jobs.siblings import version
 from faultlens.logs.files import find_files
 
 WORK = "results/work"
@@ -134,12 +135,21 @@ class Plan:
         dataset, shards = self.config.datasets[wildcards.dataset], self.shards[wildcards.dataset]
         assets = shards[wildcards.shard]
         own = [file for files in assets.values() for file in files] if dataset.files else []
-        return as_param(reading=section(dataset, Reading), assets=assets, files=files_hash(own))
+        output = Path(WORK, "datasets", wildcards.dataset, wildcards.shard, "ingested")
+        return as_param(
+            reading=section(dataset, Reading),
+            assets=assets,
+            files=files_hash(own),
+            siblings=version(output, self._fleet(wildcards.dataset)) if own else "",
+        )
+
+    def _fleet(self, dataset: str) -> list[Path]:
+        assets = [files for shard in self.shards[dataset].values() for files in shard.values()]
+        return [file for files in assets for file in files] if len(assets) > 1 else []
 
     def siblings(self, wildcards: Any, input: Any) -> list[str]:
         """All files of a fleet. Taking `input` tells Snakemake not to rerun when they change."""
-        assets = [a for shard in self.shards[wildcards.dataset].values() for a in shard.values()]
-        return [str(file) for files in assets for file in files] if len(assets) > 1 else []
+        return list(map(str, self._fleet(wildcards.dataset)))
 
     def mirror(self, wildcards: Any, input: Any) -> str | None:
         """Taking `input` tells Snakemake not to rerun when it changes: the checksums hold."""
@@ -225,12 +235,8 @@ class Plan:
             variant = self.variant(wildcards)
             if not fitting:
                 return as_param(**section(variant.settings, part))
-            dataset, until = (
-                self.config.datasets[variant.settings.dataset],
-                variant.settings.train_until,
-            )
+            dataset = self.config.datasets[variant.settings.dataset]
             training = section(variant.settings, part)
-            training["train_until"] = until and to_clock(until, dataset.timezone)
             return as_param(training=training, seed=variant.seed, reading=section(dataset, Reading))
 
         return of

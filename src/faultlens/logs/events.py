@@ -1,6 +1,8 @@
 """Read a list of known faults, with the same table and time reading as the logs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from faultlens.clock import EPOCH, TICK
 from faultlens.config.base import nearest
 from faultlens.config.reading import Events, Reading
 from faultlens.errors import InputError
@@ -15,7 +18,8 @@ from faultlens.logs.conventions import DATES, order_from, scan
 from faultlens.logs.layout import time_format_of
 from faultlens.logs.names import key, matching
 from faultlens.logs.numbers import NO_READING
-from faultlens.logs.rows import labels
+from faultlens.logs.rows import whole_labels
+from faultlens.logs.site import Site
 from faultlens.logs.sources import sources_of
 from faultlens.logs.stamps import DAY, NO_TIME, as_text, has_clock, parse_stamps
 from faultlens.logs.tables import Table, open_table
@@ -23,15 +27,16 @@ from faultlens.logs.times import instants
 
 TIMES = ("start", "end", "failure")
 TEXTS = ("asset", "label", "sensors")
+IN_UTC = ("+00:00",)
 
 
 def read_events(
-    files: Sequence[Path], settings: Events, reading: Reading, zoned: bool = True
+    files: Sequence[Path], settings: Events, reading: Reading, offsets: tuple[str, ...] = IN_UTC
 ) -> pd.DataFrame:
     """The events in the files' order: start, end, failure, asset, label and sensors.
 
     Times are on the clock of the readings, and NaT where not given. `sensors` is joined by `;`.
-    Unless that clock is `zoned`, a time with an offset has no place on it.
+    `offsets` are those of the logs' stamps.
     """
     # The list is rarely written by the logger, so its dialect is detected afresh.
     first = settings.columns.get("start") or settings.columns.get("failure") or "start"
@@ -39,10 +44,8 @@ def read_events(
     columns = {table: _columns(table, settings) for table in tables if table.names}
     order = _date_order(columns, settings, reading)
     empty = {name: np.zeros(0, int if name in TIMES else object) for name in TIMES + TEXTS}
-    parts = [
-        empty,
-        *(_read(table, names, order, reading, zoned) for table, names in columns.items()),
-    ]
+    site = Site(reading.timezone, offsets)
+    parts = [empty, *(_read(table, names, order, site) for table, names in columns.items())]
     found = {name: np.concatenate([part[name] for part in parts]) for name in empty}
     assets = {key(theirs): ours for theirs, ours in settings.assets.items()}
     found["asset"] = np.array([assets.get(key(name), name) for name in found["asset"]], object)
@@ -56,16 +59,20 @@ def read_events(
     return pd.DataFrame(times | {name: pd.Series(found[name], dtype="str") for name in TEXTS})
 
 
-def read_listed(settings: dict[str, Any], zoned: bool = True) -> pd.DataFrame:
+class EventList:
     """The events of `files`, read with `events` and `reading` given as plain data."""
-    files, events = [Path(file) for file in settings["files"]], settings["events"] or {"files": []}
-    return read_events(files, Events(**events), Reading(**settings["reading"]), zoned)
 
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        files = [Path(file) for file in settings["files"]]
+        events = Events(**settings["events"] or {"files": []})
+        self._read = cache(partial(read_events, files, events, Reading(**settings["reading"])))
+        self.assets = self._read(IN_UTC)["asset"]
 
-def events_of(listed: pd.DataFrame, asset: str) -> pd.DataFrame:
-    """An event without an asset concerns every asset."""
-    owner = listed["asset"].map(key)
-    return listed[owner.isin(["", key(asset)]) | (asset == "" and owner.nunique() == 1)]
+    def of(self, asset: str, site: Site) -> pd.DataFrame:
+        """On the asset's own clock. An event without an asset concerns every asset."""
+        owner = self.assets.map(key)
+        own = owner.isin(["", key(asset)]) | (asset == "" and owner.nunique() == 1)
+        return self._read(site.offsets if own.any() else IN_UTC)[own]
 
 
 def _columns(table: Table, settings: Events) -> dict[str, str]:
@@ -96,7 +103,7 @@ def _date_order(
 
 
 def _read(
-    table: Table, columns: dict[str, str], order: str | None, reading: Reading, zoned: bool
+    table: Table, columns: dict[str, str], order: str | None, site: Site
 ) -> dict[str, np.ndarray]:
     chunks = list(table.whole_chunks(list(columns.values())))
     lines = np.array([line for chunk in chunks for line in chunk.lines], int)
@@ -106,9 +113,9 @@ def _read(
         if role in columns and chunks:
             cells = pl.concat([chunk.cells[columns[role]] for chunk in chunks])
         if role in TIMES:
-            found[role] = _times(cells, role, table, lines, order, reading, zoned)
+            found[role] = _times(cells, role, table, lines, order, site)
         else:
-            found[role] = np.array(labels(cells, table, lines).fill_null("").to_list(), object)
+            found[role] = whole_labels(cells, table, lines).fill_null("").to_numpy()
     dated = (found["start"] != NO_TIME) | (found["failure"] != NO_TIME)
     filled = (found["end"] != NO_TIME) | np.any([found[role] != "" for role in TEXTS], axis=0)
     for wrong, problem in (
@@ -125,13 +132,7 @@ def _read(
 
 
 def _times(
-    cells: pl.Series,
-    role: str,
-    table: Table,
-    lines: np.ndarray,
-    order: str | None,
-    reading: Reading,
-    zoned: bool,
+    cells: pl.Series, role: str, table: Table, lines: np.ndarray, order: str | None, site: Site
 ) -> np.ndarray:
     text = as_text(cells).fill_null("")
     unit = time_format_of(text.to_list(), Reading())
@@ -139,14 +140,16 @@ def _times(
     time, given = stamps.micros.copy(), ~text.str.contains(NO_READING).to_numpy()
     if role == "end" and unit is None:
         time[(time != NO_TIME) & ~np.array([has_clock(cell) for cell in text], bool)] += DAY - 1
-    if not zoned and len(fixed := np.flatnonzero(stamps.utc & (time != NO_TIME))):
-        raise InputError(
-            f"{table.place(lines[fixed[0]])}: '{text[int(fixed[0])]}' is in UTC or has an offset, "
-            "but the logs' stamps have no zone. Set `timezone` to theirs."
-        )
-    if reading.timezone:
+    if site.timezone:  # an event that may mean either pass of a repeated hour covers both
         local = (time != NO_TIME) & ~stamps.utc
-        time[local] = instants(time[local], reading.timezone)[role == "end"]
+        time[local] = instants(time[local], site.timezone)[role == "end"]
+    else:
+        for row in np.flatnonzero(time != NO_TIME).tolist():
+            moment = (EPOCH + int(time[row]) * TICK).replace(
+                tzinfo=UTC if stamps.utc[row] else None
+            )
+            placed = site.place(moment, f"{table.place(lines[row])}: '{text[row]}'")
+            time[row] = (placed - EPOCH) // TICK
     if len(bad := np.flatnonzero(given & (time == NO_TIME))):
         raise InputError(
             f"{table.place(lines[bad[0]])}: the {role} '{text[int(bad[0])]}' is not a time that "

@@ -1,7 +1,7 @@
 """From a dataset's raw files to one table of readings per asset, with an account of every row."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ import pandas as pd
 import faultlens.logs.bins as bins
 import faultlens.logs.checks as checks
 import faultlens.logs.conventions as conventions
-from faultlens.clock import TICK, typical_step, written
+from faultlens.clock import TICK, typical_step, written, written_offset
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.columns import assign_roles, check_names
@@ -52,7 +52,7 @@ def ingest(
     settings: Reading,
     *,
     cache: Path | None = None,
-    siblings: Sequence[Path] = (),
+    siblings: Iterable[Path] = (),
 ) -> dict[str, Ingested | InputError]:
     """The readings by value of the `asset` column, or under "" if there is none.
 
@@ -86,7 +86,7 @@ def ingest(
 
 
 def layouts_of(
-    sources: Sequence[Source], siblings: Sequence[Path], settings: Reading, cache: Cache
+    sources: Sequence[Source], siblings: Iterable[Path], settings: Reading, cache: Cache
 ) -> tuple[list[Layout], list[str]]:
     """How to read each file that has rows, and notes on the choices made."""
     if not sources:
@@ -180,6 +180,7 @@ def _assemble(
         "left_out": {"text": columns.text, "empty": columns.empty},
         "reader": reader_choices(layouts),
         "clock": tally.clock(settings.timezone),
+        "utc_offsets": [written_offset(offset) for offset in sorted(tally.offsets)],
         "start": written(time[keep][0]),
         "end": written(time[keep][-1]),
         "interval_seconds": step / 1e6,

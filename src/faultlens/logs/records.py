@@ -165,11 +165,11 @@ class _Stream:
         keep = rows.time != NO_TIME
         for bound, beyond in zip(settings.period or (), (np.less, np.greater_equal), strict=False):
             if bound is not None:
-                outside = keep & beyond(
-                    rows.time, (to_clock(bound, settings.timezone) - EPOCH) // TICK
-                )
+                time = rows.time if bound.tzinfo or settings.timezone else rows.time + rows.offsets
+                outside = keep & beyond(time, (to_clock(bound, settings.timezone) - EPOCH) // TICK)
                 tally.drop(OUTSIDE, table, rows.lines[outside], damage=False)
                 keep &= ~outside
+        tally.offsets.update(np.unique(rows.offsets[keep & rows.utc]).tolist())
         return rows.where(keep)
 
     def _watch_clock(self, rows: Rows, table: Table) -> None:

@@ -26,6 +26,7 @@ class Rows:
 
     time: np.ndarray
     utc: np.ndarray
+    offsets: np.ndarray
     lines: np.ndarray
     tags: np.ndarray  # numbers that stand for a long table's tags; zeros in a wide table
     values: np.ndarray  # columns x rows
@@ -58,19 +59,28 @@ def labels(cells: pl.Series, table: Table, lines: np.ndarray) -> pl.Series:
     return text.set((text == "") | garbled, None)
 
 
+def whole_labels(cells: pl.Series, table: Table, lines: np.ndarray) -> pl.Series:
+    """For a list in which an empty cell has a meaning, so that a garbled one must not pass."""
+    texts = labels(cells, table, lines)
+    if len(garbled := (texts.is_null() & (as_text(cells) != "")).arg_true()):
+        raise InputError(
+            f"{table.place(lines[garbled[0]])}: {cells[garbled[0]]!r} holds control characters."
+        )
+    return texts
+
+
 def parse_rows(
     chunk: Chunk, layout: Layout, settings: Reading, tally: Tally, tags: dict[str, int]
 ) -> Rows:
     """The chunk's sound rows. `tags` numbers the tags by their `key`, and grows."""
     count = len(chunk.lines)
     values, garbled = _values(chunk, layout, settings, tally)
-    rows = Rows(
-        np.zeros(count, int), np.zeros(count, bool), chunk.lines, np.zeros(count, int), values
-    )
+    time, offsets, wide = np.zeros((3, count), int)
+    rows = Rows(time, np.zeros(count, bool), offsets, chunk.lines, wide, values)
     if layout.time:
         cells = stamp_cells(chunk.cells, layout.time)
         stamps = parse_stamps(cells, layout.date_order, layout.time_format)
-        rows.time, rows.utc = stamps.micros, stamps.utc
+        rows.time, rows.utc, rows.offsets = stamps.micros, stamps.utc, stamps.offsets
         untimed = rows.time == NO_TIME
     else:
         untimed = ~np.isfinite(values).any(axis=0)

@@ -10,7 +10,7 @@ from faultlens.errors import InputError
 
 NO_TIME = np.iinfo(np.int64).min  # NaT, as microseconds
 EARLIEST, LATEST = np.array(["1800", "2260"], "datetime64[us]").view(np.int64)
-DAY = 86_400_000_000
+MINUTE, DAY = 60_000_000, 86_400_000_000
 MAX_SHAPES = 200
 ORDERS = ("day_first", "month_first")
 PLAIN_TIME_NAMES = ("time", "timestamp", "time_stamp", "datetime", "date_time", "date time")
@@ -65,6 +65,7 @@ class Stamps:
 
     micros: np.ndarray  # since 1970; NO_TIME where unreadable
     utc: np.ndarray  # where the cell itself fixed the instant, as an offset does
+    offsets: np.ndarray  # there, how far its wall clock is ahead of UTC; in microseconds
 
 
 def is_date(cell: str) -> bool:
@@ -131,15 +132,16 @@ def order_of(cell: str) -> str | None:
 
 def parse_stamps(cells: pl.Series, order: str | None, time_format: str | None) -> Stamps:
     """Read a column of times. A cell that fits no format in full is left unread."""
+    offsets = np.zeros(len(cells), int)
     if cells.dtype in (pl.Datetime, pl.Date):
-        zoned = getattr(cells.dtype, "time_zone", None) is not None
-        return Stamps(_micros(cells), np.full(len(cells), zoned))
+        zoned, micros = getattr(cells.dtype, "time_zone", None) is not None, _micros(cells)
+        offsets = _micros(cells.dt.replace_time_zone(None)) - micros if zoned else offsets
+        return Stamps(micros, np.full(len(cells), zoned), offsets)
     if time_format in UNITS:
-        return Stamps(
-            _from_numbers(cells, time_format), np.full(len(cells), time_format != "excel")
-        )
+        unix = np.full(len(cells), time_format != "excel")
+        return Stamps(_from_numbers(cells, time_format), unix, offsets)
     text = cells if cells.dtype == pl.String else as_text(cells)
-    stamps = Stamps(np.full(len(text), NO_TIME), np.zeros(len(text), bool))
+    stamps = Stamps(np.full(len(text), NO_TIME), np.zeros(len(text), bool), offsets)
     rows, next_day = np.arange(len(text)), np.zeros(len(text), int)
     tried: set[str] = set()
     examples = [text[len(text) // 2] or ""] if len(text) else []
@@ -151,6 +153,8 @@ def parse_stamps(cells: pl.Series, order: str | None, time_format: str | None) -
                 read = micros != NO_TIME
                 stamps.micros[rows[read]] = micros[read] + next_day[rows[read]]
                 stamps.utc[rows[read]] = bool(re.search(r"%[#:]?z|%s|Z$|UTC$|GMT$", pattern))
+                if pattern.endswith("z"):
+                    offsets[rows[read]] = _offsets(text.filter(read))
                 tried.add(pattern)
                 if read.all():
                     return stamps
@@ -163,6 +167,16 @@ def parse_stamps(cells: pl.Series, order: str | None, time_format: str | None) -
                 text = text.str.replace(_END_OF_DAY, "${1}00${2}")
             examples = _commonest_shapes(text)
     return stamps
+
+
+def _offsets(text: pl.Series) -> np.ndarray:
+    """The UTC offsets with which some stamps end."""
+    ends = text.str.tail(6)
+    found = {}
+    for end in ends.unique():
+        if match := re.search(r"([+-])(\d\d):?(\d\d)?$", end):
+            found[end] = int(f"{match[1]}1") * (60 * int(match[2]) + int(match[3] or 0)) * MINUTE
+    return ends.replace_strict(found, default=0, return_dtype=pl.Int64).to_numpy()
 
 
 def _commonest_shapes(text: pl.Series) -> list[str]:

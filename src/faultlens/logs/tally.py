@@ -26,6 +26,7 @@ class Tally:
     suspects: Counter[tuple[str, float]] = field(default_factory=Counter)  # by column and value
     examples: dict[str, str] = field(default_factory=dict)  # the first case of something, in words
     extremes: list[tuple[int, str]] = field(default_factory=list)  # earliest and latest, with place
+    offsets: set[int] = field(default_factory=set)  # from UTC, of the stamps that fix their instant
 
     def drop(self, reason: str, table: Table, lines: np.ndarray, *, damage: bool = True) -> None:
         """Count rows as left out. The first damaged ones are listed."""
@@ -52,6 +53,7 @@ class Tally:
         self.dropped.update(later.dropped)
         self.cells.update(later.cells)
         self.suspects.update(later.suspects)
+        self.offsets |= later.offsets
         self.places = (self.places + later.places)[:MAX_EXAMPLES]
         self.span(later.extremes)
         for name in ("spelling", "units", "examples"):

@@ -10,6 +10,7 @@ from faultlens.config.injection import Fault, Injection
 from faultlens.config.reading import Bounds
 from faultlens.errors import InputError
 from faultlens.logs.names import matching
+from faultlens.logs.site import Site
 from faultlens.simulate.placement import Rows, Timeline
 from faultlens.simulate.scenarios import add_scenarios
 from faultlens.simulate.streams import stream
@@ -24,18 +25,18 @@ def inject(
     groups: dict[str, list[str]],
     seed: int,
     measured: list[str] | None = None,
-    timezone: str | None = None,
+    site: Site | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A copy of `readings` with the faults added, and the table of events.
 
     An event has `start` and `end` (its first and last changed row), `label`, and `sensors`: the
     changed columns joined by `;`, largest shift first, measured in robust standard deviations.
     `measured` are the sensors among which scenarios choose, if not all columns of floats.
-    With a `timezone` the readings are in UTC, and a date in `after` is of that zone.
+    A date in `after` is on the wall clock of the `site`.
     """
     if readings["time"].nunique() < 2:
         raise InputError("Cannot inject faults: the log is too short, with fewer than two times.")
-    sensors, timeline = _Sensors(readings, groups), Timeline(readings["time"], timezone)
+    sensors, timeline = _Sensors(readings, groups), Timeline(readings["time"], site or Site())
     plans = [_Plan(fault, sensors, timeline, settings) for fault in settings.faults]
     wanted = [
         (length, plan, stream(seed, "inject", index, number))

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from faultlens.config.base import to_clock
 from faultlens.config.injection import Fault
+from faultlens.logs.site import Site
 
 Rows = NDArray[np.bool_]
 
@@ -20,8 +20,8 @@ ELBOW_ROOM = 12  # rows between events where possible, so that each can raise an
 class Timeline:
     """The rows of a log, its gaps, and the rows that events have taken."""
 
-    def __init__(self, time: pd.Series, timezone: str | None) -> None:
-        self.time, self.timezone = time, timezone
+    def __init__(self, time: pd.Series, site: Site) -> None:
+        self.time, self.site = time, site
         self.seconds = (time - time.iloc[0]).dt.total_seconds().to_numpy()
         self.pauses = np.diff(self.seconds)
         steps = self.pauses[self.pauses > 0]
@@ -44,7 +44,7 @@ class Timeline:
         """The rows from a time on, or after a share of all rows."""
         if not isinstance(after, datetime):
             return np.arange(len(self.time)) >= after * len(self.time)
-        return (self.time >= to_clock(after, self.timezone)).to_numpy()
+        return (self.time >= self.site.place(after, f"`after` ({after})")).to_numpy()
 
     def unbroken(self, length: int, allowed: Rows) -> Rows:
         """The rows at which `length` `allowed` rows without a gap begin."""

@@ -16,7 +16,7 @@ from faultlens.config.recordings import Column, Recordings
 from faultlens.errors import InputError
 from faultlens.logs.names import key
 from faultlens.logs.numbers import NATIVE, NO_READING
-from faultlens.logs.rows import labels
+from faultlens.logs.rows import whole_labels
 from faultlens.logs.sources import Source, sources_of
 from faultlens.logs.tables import Sample, Table, open_table
 from faultlens.vibration.cells import decimal_mark, numbers
@@ -127,23 +127,12 @@ def _rows(table: Table, sample: Sample) -> list[tuple[int, dict[str, Any]]]:
             elif role == "file":  # its blanks are part of its name
                 cells[role] = chunk.cells[name].cast(pl.String).str.strip_chars().to_list()
             else:
-                cells[role] = _texts(chunk.cells[name], table, chunk.lines)
+                cells[role] = whole_labels(chunk.cells[name], table, chunk.lines).to_list()
         for at, line in enumerate(chunk.lines):
             row = {role: column[at] for role, column in cells.items()}
             if row := {role: cell for role, cell in row.items() if cell not in (None, "")}:
                 rows.append((int(line), row))
     return rows
-
-
-def _texts(cells: pl.Series, table: Table, lines: np.ndarray) -> list[str | None]:
-    """A garbled cell must not pass for an empty one, which may mean healthy."""
-    texts = labels(cells, table, lines)
-    written = cells.cast(pl.String).str.strip_chars().fill_null("") != ""
-    if len(garbled := (texts.is_null() & written).arg_true()):
-        raise InputError(
-            f"{table.place(lines[garbled[0]])}: {cells[garbled[0]]!r} holds control characters."
-        )
-    return texts.to_list()
 
 
 def _decimal(table: Table, sample: Sample, columns: list[str]) -> str:
