@@ -63,7 +63,7 @@ def prune(codes: Mapping[str, str], most_bytes: float) -> int:
         for file in [path for path in folder.rglob("*") if path.is_file()]:
             if file.suffix == PART or ".thread-" in file.name:  # the second is joblib's
                 file.unlink()
-            elif file.name == "output.pkl" or file.suffix in (".pt", ".zip"):
+            elif file.suffix in (".pkl", ".pt", ".zip"):
                 status = file.stat()
                 entries.append((max(status.st_atime, status.st_mtime), status.st_size, file))
     total = evicted = 0

@@ -1,7 +1,7 @@
 """Read a shard again when the other assets' files change, if it needed them for its date order.
 
-A param may change only when the job is to rerun. So the job records the `version` that it was given,
-and gets the same one until the files that it consulted are no longer as they were.
+A param may change only when the job is to rerun. So the job records the `version` that it was
+given, and gets the same one until the files that it consulted are no longer as they were.
 """
 
 import json

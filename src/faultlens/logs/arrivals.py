@@ -23,7 +23,6 @@ from faultlens.logs.rows import HEADER
 from faultlens.logs.sources import sources_of
 from faultlens.logs.tables import EMPTY
 from faultlens.logs.tally import Tally
-from faultlens.logs.work import Cache
 
 DIALECT = ("encoding", "separator", "decimal")
 
@@ -121,7 +120,7 @@ def _read(
     file: Path, settings: Reading, renames: Mapping[str, str]
 ) -> dict[str, Arrival | InputError]:
     settings = under_old_names(settings, renames).model_copy(update={"resample": None})
-    layouts, _ = layouts_of(sources_of([file]), [], settings, Cache(None))
+    layouts, _ = layouts_of(sources_of([file]), [], settings, None)
     new = {key(name): key(to) for name, to in renames.items()}
     tallies: dict[str, Tally] = {}
     records: dict[str, list[Records]] = {}

@@ -8,6 +8,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import charset_normalizer
 import numpy as np
@@ -73,13 +74,13 @@ def detect_encoding(source: Source) -> str:
 
 def detect_separator(text: bytes) -> str:
     """The separator, from the first lines. A space stands for runs of blanks."""
-    lines = [line for line in text[: 1 << 16].decode(errors="replace").splitlines() if line.strip()]
+    filled = filter(bytes.strip, text[: 1 << 16].splitlines())
+    lines = [line.decode(errors="replace") for line in islice(filled, 200)]
     if not lines:
         return ","
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[0], re.IGNORECASE):  # Excel's own hint
         return declared[1]
     # Detection costs more than parsing a day's file, and files that start alike are alike.
-    lines = lines[:200]
     marks = [mark for mark in SEPARATORS if mark in lines[len(lines) // 2]]
     likeness = re.sub(r"\d", "", lines[0]) + "".join(marks)
     if likeness not in _separators:

@@ -1,10 +1,10 @@
 """Parse each file once into a small digest, and put the digests of an asset together."""
 
-import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from faultlens.logs.bins import RECORDS, Bins, collapse, contested, label
 from faultlens.logs.layout import Layout
 from faultlens.logs.records import Records, read_records
 from faultlens.logs.tally import Tally
-from faultlens.logs.work import Cache, each
+from faultlens.logs.work import cached, each
 
 MAX_CELLS = 200_000_000  # in the readings: 1.6 GB
 BATCH_CELLS = 8_000_000  # raw readings held at once where files overlap
@@ -42,12 +42,12 @@ def fingerprint(settings: Reading) -> str:
     return settings.model_dump_json(exclude=later) + repr(sorted(settings.running))
 
 
-def digest_all(layouts: Sequence[Layout], settings: Reading, cache: Cache) -> list[Digest]:
+def digest_all(layouts: Sequence[Layout], settings: Reading, cache: Path | None) -> list[Digest]:
     """A digest of each file."""
     depends = fingerprint(settings)
 
     def one(files: Sequence[Layout]) -> Digest:
-        return cache.get(partial(_digest, files, settings), "digest", files, depends)
+        return cached(cache, partial(_digest, files, settings), "digest", files, depends)
 
     digests, cells = [], 0
     for digest in each(one, [layouts] if settings.interval else [[one] for one in layouts]):
@@ -74,7 +74,7 @@ def _check_size(cells: int) -> None:
 
 
 def disjoint_bins(
-    digests: Sequence[Digest], asset: str, settings: Reading, cache: Cache
+    digests: Sequence[Digest], asset: str, settings: Reading, cache: Path | None
 ) -> list[Bins]:
     """An asset's totals, in which no stamp is counted twice.
 
@@ -101,13 +101,10 @@ def disjoint_bins(
         layouts, wanted = file[0], shared[file[1][batch_of[file[1]] == batch]]
         if not len(wanted):
             return []
-        depends = (
-            layouts,
-            asset,
-            fingerprint(settings),
-            hashlib.sha256(wanted.tobytes()).hexdigest(),
+        depends = layouts, asset, fingerprint(settings), wanted.tobytes()
+        return cached(
+            cache, lambda: list(_extract(layouts, asset, wanted, settings)), "rows", *depends
         )
-        return cache.get(lambda: list(_extract(layouts, asset, wanted, settings)), "rows", *depends)
 
     for batch in np.unique(batch_of):
         records = [r for found in each(partial(records_of, batch), involved) for r in found]

@@ -28,7 +28,7 @@ from faultlens.logs.records import NOBODY
 from faultlens.logs.sources import Source, sources_of
 from faultlens.logs.tables import open_table
 from faultlens.logs.tally import Tally
-from faultlens.logs.work import Cache, each
+from faultlens.logs.work import cached, each
 
 logger = logging.getLogger(__name__)
 
@@ -59,9 +59,8 @@ def ingest(
     An unusable asset of such a column gives its error in place of readings. `siblings` are the
     dataset's other files, which are opened only if these leave the date order open.
     """
-    memory = Cache(cache)
-    layouts, notes = layouts_of(sources_of(files), siblings, settings, memory)
-    digests = digest_all(layouts, settings, memory)
+    layouts, notes = layouts_of(sources_of(files), siblings, settings, cache)
+    digests = digest_all(layouts, settings, cache)
     assets = sorted({asset for digest in digests for asset in digest.tallies} - {NOBODY})
     tallies = {asset: _tally(digests, asset) for asset in assets or [""]}
     if not any(digest.bins for digest in digests):
@@ -72,7 +71,7 @@ def ingest(
     results: dict[str, Ingested | InputError] = {}
     for asset, tally in tallies.items():
         try:
-            parts = disjoint_bins(digests, asset, settings, memory)
+            parts = disjoint_bins(digests, asset, settings, cache)
             checks.mostly_sound(tally, assets=len(tallies))
             results[asset] = result = _assemble(parts, tally, layouts, settings)
             if not settings.date_order and layouts[0].date_order:
@@ -86,7 +85,7 @@ def ingest(
 
 
 def layouts_of(
-    sources: Sequence[Source], siblings: Iterable[Path], settings: Reading, cache: Cache
+    sources: Sequence[Source], siblings: Iterable[Path], settings: Reading, cache: Path | None
 ) -> tuple[list[Layout], list[str]]:
     """How to read each file that has rows, and notes on the choices made."""
     if not sources:
@@ -94,10 +93,10 @@ def layouts_of(
     depends = fingerprint(settings), settings.date_order, settings.decimal
 
     def survey(source: Source) -> conventions.Survey | None:
-        return cache.get(partial(_survey, source, settings), "survey", source, depends)
+        return cached(cache, partial(_survey, source, settings), "survey", source, depends)
 
     def dates(layout: Layout) -> conventions.Votes:
-        return cache.get(partial(conventions.scan_dates, layout), "dates", layout)
+        return cached(cache, partial(conventions.scan_dates, layout), "dates", layout)
 
     def further() -> Iterator[conventions.Votes]:
         open_files = [s.layout for s in surveys if s.day_and_month]

@@ -180,8 +180,9 @@ def _text_chunks(table: Table, columns: list[str]) -> Iterator[Chunk]:
         padding = b" \t\r\0\x1a" + block.separator.encode()
         blank = np.array([not block.row(n).strip(padding) for n in damaged.tolist()], np.bool_)
         dropped = {EMPTY: block.lines[damaged[blank]], TORN: block.lines[damaged[~blank]]}
-        cells, lines = pl.DataFrame(schema=schema), block.lines[whole]
-        if len(lines):
+        if not len(lines := block.lines[whole]):
+            cells = pl.DataFrame(schema=schema)
+        else:
             cells = pl.read_csv(
                 block.text if whole.all() else block.only(whole),
                 has_header=False,
@@ -196,7 +197,8 @@ def _text_chunks(table: Table, columns: list[str]) -> Iterator[Chunk]:
                 shifted = (extra.str.strip_chars().fill_null("") != "").to_numpy()
                 dropped[TORN] = np.sort(np.append(dropped[TORN], lines[shifted]))
                 cells, lines = cells.filter(~shifted), lines[~shifted]
-        named = pl.DataFrame({name: cells[str(position[name])] for name in columns})
+        named = cells[[str(position[name]) for name in columns]]
+        named.columns = columns
         yield Chunk(named, lines, dropped)
 
 

@@ -1,13 +1,17 @@
 """Share the parsing among threads, and remember what it gave."""
 
 import hashlib
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import polars as pl
+
+from faultlens.atomic import replacing
 
 MAX_THREADS = 4  # each holds two blocks in memory
 
@@ -15,25 +19,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Cache:
-    """Results on disk, by what they depend on. Without a folder, nothing is kept."""
-
-    def __init__(self, folder: Path | None) -> None:
-        self._call = _call
-        if folder is not None:
-            from joblib import Memory
-
-            # joblib writes an entry under a temporary name, and recomputes one it cannot load.
-            self._call = Memory(folder, verbose=0).cache(_call, ignore=["work"])
-
-    def get(self, work: Callable[[], Result], *depends_on: Any) -> Result:
-        """The result of `work`, which the reprs of `depends_on` must determine."""
-        result: Result = self._call(hashlib.sha256(repr(depends_on).encode()).hexdigest(), work)
-        return result
-
-
-def _call(key: str, work: Callable[[], Any]) -> Any:
-    return work()
+def cached(folder: Path | None, work: Callable[[], Result], *depends_on: Any) -> Result:
+    """The result of `work`, which the reprs of `depends_on` must determine, kept in `folder`."""
+    if folder is None:
+        return work()
+    # joblib.Memory pickles in Python, which takes as long as parsing a day's file.
+    entry = folder / f"{hashlib.sha256(repr(depends_on).encode()).hexdigest()}.pkl"
+    with suppress(Exception):  # an absent or damaged entry is made again
+        return cast(Result, pickle.loads(entry.read_bytes()))
+    result = work()
+    with replacing(entry) as part, part.open("wb") as stream:
+        pickle.dump(result, stream, pickle.HIGHEST_PROTOCOL)
+    return result
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
