@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from faultlens.config.base import nearest
-from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.reader import Location
 from faultlens.scoring.archive import READINGS
+from faultlens.scoring.call import Call, other_model
 from faultlens.scoring.given import Given, Ledger, given_files, given_frame
-from faultlens.scoring.history import History, open_history
-from faultlens.scoring.logs import Logs, other_model
+from faultlens.scoring.history import open_history
+from faultlens.scoring.logs import Logs
 from faultlens.scoring.models import Models, settings_of
 from faultlens.scoring.outcome import ALLOWABLE, PARSING, Options, Outcome
 from faultlens.scoring.publish import FILES, publish, zone_of
@@ -73,14 +73,14 @@ def score(
         with open_history(folder, public) as history:
             if history.recall("kind") not in (None, [models.kind, timeless]):
                 raise other_model(history, "It is of another kind, so choose another folder.")
-            ledger = Ledger(
-                history,
-                [dict(options.rename), repr(options.reading), settings.sensors, settings.ignore],
+            terms = dict(options.rename), repr(options.reading), settings.sensors, settings.ignore
+            call = Call(
+                models, settings, options, history, Ledger(history, terms), outcome, scratch
             )
             if timeless:
-                _score_separately(models, files, settings, history, ledger, options, outcome)
+                _score_separately(call, files)
             else:
-                Logs(models, history, ledger, options, outcome, scratch).take(files)
+                Logs(call).take(files)
             if history.having(READINGS) or history.having("predictions"):
                 history.remember("kind", [models.kind, timeless])
             # Before the history is committed, so that an interrupted call tells its alarms again.
@@ -98,29 +98,22 @@ def _listed(value: Any) -> list[Any]:
     return [value] if isinstance(value, str | os.PathLike) else list(value)
 
 
-def _score_separately(
-    models: Models,
-    files: Sequence[Given],
-    settings: Reading,
-    history: History,
-    ledger: Ledger,
-    options: Options,
-    outcome: Outcome,
-) -> None:
+def _score_separately(call: Call, files: Sequence[Given]) -> None:
     """Recordings, or tables without times. They are not archived, so only one model can serve."""
+    models, history = call.models, call.history
     if history.having("predictions") and history.recall("model") != identity(models.description):
         raise other_model(history, "Choose another folder.")
     history.remember("model", identity(models.description))
     if models.kind == "classifier":
         from faultlens.scoring.samples import Samples
 
-        take = Samples(models.folder, settings, history, ledger, options, outcome).take
+        take = Samples(call).take
     else:
         from faultlens.scoring.recordings import Sheets
 
-        take = Sheets(models.folder, history, ledger, options, outcome).take
+        take = Sheets(call).take
     for file in files:
         try:
             take(file)
         except InputError as error:
-            outcome.fail(file.explain(error), file.asset, file.name)
+            call.outcome.fail(file.explain(error), file.asset, file.name)

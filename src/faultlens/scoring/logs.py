@@ -12,11 +12,12 @@ from faultlens.logs.arrivals import Arrival, read_arrival
 from faultlens.logs.ingest import NoRows
 from faultlens.logs.names import counted, key, listed
 from faultlens.scoring.archive import READINGS, stored_rows
+from faultlens.scoring.call import Call, other_model
 from faultlens.scoring.engine import Engine
-from faultlens.scoring.given import FRAME, Given, Ledger, Mark, given_frame
+from faultlens.scoring.given import FRAME, Given, Mark, given_frame
 from faultlens.scoring.history import History
-from faultlens.scoring.models import Models, settings_of
-from faultlens.scoring.outcome import Options, Outcome
+from faultlens.scoring.models import settings_of
+from faultlens.scoring.outcome import Options
 from faultlens.scoring.timeline import Timeline
 from faultlens.stored import identity, read_description
 
@@ -38,24 +39,10 @@ def engine_of(folder: Path, kind: str, options: Options) -> Engine:
     return ClassifierEngine(folder, options.healthy)
 
 
-def other_model(history: History, remedy: str) -> InputError:
-    whose = f" of {history.asset}" * bool(history.asset)
-    return InputError(f"The output folder holds another model's results{whose}. {remedy}")
-
-
 class Logs:
-    def __init__(
-        self,
-        models: Models,
-        history: History,
-        ledger: Ledger,
-        options: Options,
-        outcome: Outcome,
-        scratch: Path,
-    ) -> None:
-        self.models, self.history, self.ledger = models, history, ledger
-        self.options, self.outcome, self.scratch = options, outcome, scratch
-        self.settings = settings_of(models.first, options.reading)
+    def __init__(self, call: Call) -> None:
+        self.call, self.models, self.history = call, call.models, call.history
+        self.options, self.outcome = call.options, call.outcome
         self.timelines: dict[str, Timeline] = {}
         self.told: dict[str, set[tuple[Any, Any]]] = {}  # each asset's alarms before this call
 
@@ -82,8 +69,8 @@ class Logs:
         arrivals: dict[str, list[tuple[str, Arrival]]] = {}
         marks: dict[str, tuple[Mark, list[str]]] = {}
         for file in batch:
-            mark = self.ledger.mark(file.path, file.asset)
-            if (assets := self.ledger.assets(mark)) is not None:
+            mark = self.call.ledger.mark(file.path, file.asset)
+            if (assets := self.call.ledger.assets(mark)) is not None:
                 self._open(assets)
                 continue
             found, whole = self._read(file, alone)
@@ -100,12 +87,12 @@ class Logs:
             for name in {name for name, _ in own} - accepted:
                 marks.pop(name, None)
         for mark, assets in marks.values():
-            self.ledger.enter(mark, assets)
+            self.call.ledger.enter(mark, assets)
 
     def _read(self, file: Given, alone: bool) -> tuple[list[tuple[str, Arrival]], bool]:
         """The file's rows with their assets, and whether none is lacking."""
         # A file of a whole fleet is read with one model's settings. They are the dataset's.
-        asset, settings, needs = file.asset, self.settings, []
+        asset, settings, needs = file.asset, self.call.settings, []
         try:
             if asset or not (settings.asset and (self.models.is_fleet or self.models.is_shared)):
                 asset = self.models.own_name(asset) if asset else self.models.owner(file.path)
@@ -180,7 +167,7 @@ class Logs:
             rows = stored_rows(history, part, part)
             absent -= {name for name in absent if key(name) in rows}
             rows = rows.tz_localize("UTC") if settings.timezone else rows
-            file = given_frame(rows, "", settings, self.scratch / f"{part}.parquet")
+            file = given_frame(rows, "", settings, self.call.scratch / f"{part}.parquet")
             pieces.append(file._replace(reading=file.reading | {"asset": None}))
         history.forget()
         history.remember("log", None)

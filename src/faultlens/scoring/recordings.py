@@ -9,10 +9,9 @@ from faultlens.classify.compound import CompoundModel
 from faultlens.config.recordings import Recordings
 from faultlens.errors import InputError
 from faultlens.jobs.compound_scoring import Scored, score_recording
+from faultlens.scoring.call import Call
 from faultlens.scoring.checks import Doubt
-from faultlens.scoring.given import FRAME, Given, Ledger
-from faultlens.scoring.history import History
-from faultlens.scoring.outcome import Options, Outcome
+from faultlens.scoring.given import FRAME, Given
 from faultlens.stored import read_annex
 from faultlens.vibration.sheet import Entry, read_sheets
 
@@ -20,14 +19,13 @@ LEVEL_MARGIN = 12  # dB, four times the amplitude
 
 
 class Sheets:
-    def __init__(
-        self, folder: Path, history: History, ledger: Ledger, options: Options, outcome: Outcome
-    ) -> None:
-        model = CompoundModel.load(folder)
-        reading = model.reader["reading"] | dict(options.reading)
+    def __init__(self, call: Call) -> None:
+        model = CompoundModel.load(call.models.folder)
+        reading = model.reader["reading"] | dict(call.options.reading)
         self.model = replace(model, reader=model.reader | {"reading": reading})
-        self.profile = read_annex(folder)[0]
-        self.history, self.ledger, self.options, self.outcome = history, ledger, options, outcome
+        self.profile = read_annex(call.models.folder)[0]
+        self.history, self.ledger = call.history, call.ledger
+        self.options, self.outcome = call.options, call.outcome
 
     def take(self, file: Given) -> None:
         settings = Recordings(**self.model.reader["recordings"])

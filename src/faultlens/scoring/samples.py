@@ -6,44 +6,36 @@ import pandas as pd
 
 import faultlens.scoring.checks as checks
 from faultlens.config.labelled import Labelled
-from faultlens.config.reading import Reading
 from faultlens.logs.arrivals import losses, under_old_names
 from faultlens.logs.labelled import read_table
 from faultlens.logs.names import counted, key
+from faultlens.scoring.call import Call
 from faultlens.scoring.classifier import ClassifierEngine
-from faultlens.scoring.given import FRAME, Given, Ledger
-from faultlens.scoring.history import History
+from faultlens.scoring.given import FRAME, Given
 from faultlens.scoring.intake import as_named
-from faultlens.scoring.outcome import Options, Outcome
 from faultlens.stored import read_annex
 
 
 class Samples:
-    def __init__(
-        self,
-        folder: Path,
-        settings: Reading,
-        history: History,
-        ledger: Ledger,
-        options: Options,
-        outcome: Outcome,
-    ) -> None:
-        self.engine = ClassifierEngine(folder, options.healthy)
-        self.profile = read_annex(folder)[0] or self.engine.guessed_profile()
-        only = {"sensors": [*self.engine.needs, *options.rename], "context": [], "conditions": []}
-        self.settings = under_old_names(settings.model_copy(update=only), options.rename)
-        self.history, self.ledger, self.options, self.outcome = history, ledger, options, outcome
+    def __init__(self, call: Call) -> None:
+        self.engine = ClassifierEngine(call.models.folder, call.options.healthy)
+        self.profile = read_annex(call.models.folder)[0] or self.engine.guessed_profile()
+        rename = call.options.rename
+        only = {"sensors": [*self.engine.needs, *rename], "context": [], "conditions": []}
+        self.settings = under_old_names(call.settings.model_copy(update=only), rename)
+        self.history, self.ledger = call.history, call.ledger
+        self.options, self.outcome = call.options, call.outcome
 
     def take(self, file: Given) -> None:
         mark = self.ledger.mark(file.path, file.asset)
-        new = self.ledger.assets(mark) is None
-        if new and self._take(file.asset, file.path, file.name) and file.name != FRAME:
+        if self.ledger.assets(mark) is None and self._take(file) and file.name != FRAME:
             self.ledger.enter(mark, [])
 
-    def _take(self, asset: str, file: Path, name: str) -> bool:
-        """Classify a file that is called `name`, and say whether it passed the checks."""
+    def _take(self, file: Given) -> bool:
+        """Classify a file, and say whether it passed the checks."""
+        asset, name = file.asset, file.name
         needs, named = self.engine.needs, Labelled(**self.engine.model.reading["named"])
-        table = read_table({asset: [file]}, self.settings, named, new=True)
+        table = read_table({asset: [file.path]}, self.settings, named, new=True)
         new = {key(old): key(to) for old, to in self.options.rename.items()}
         readings = table.readings.rename(columns=lambda name: new.get(key(name), key(name)))
         readings = readings.loc[:, ~readings.columns.duplicated()]
@@ -73,28 +65,19 @@ class Samples:
         tables = self.history.recall("tables") or []
         own = {"asset": asset, "name": Path(name).name, "sum": int(hashes.sum())}
         part, seen = len(tables), hashes.isin([])
+        namesakes = [t for t in tables if (t["asset"], t["name"]) == (asset, own["name"])]
+        note = "An earlier file of this name had other rows. Both are kept." * bool(namesakes)
         for number, other in enumerate(tables):
-            if other["asset"] != asset or (
-                other["sum"] != own["sum"] and other["name"] != own["name"]
-            ):
-                continue
-            old = self.history.get("hashes", number, number)["hash"]
-            same = int(old.isin(hashes).sum())
-            if same == len(old) or (2 * same > len(old) and name != FRAME):
-                part, seen = number, hashes.isin(old)
-                if same < len(old):
-                    changed = counted(len(old) - same, "row")
-                    self.outcome.note(
-                        f"{changed} changed or went, and this version counts.", asset, name
-                    )
-                break
-        else:
-            if name != FRAME and any(
-                (t["asset"], t["name"]) == (asset, own["name"]) for t in tables
-            ):
-                self.outcome.note(
-                    "An earlier file of this name had other rows. Both are kept.", asset, name
-                )
+            if other in namesakes or (other["asset"], other["sum"]) == (asset, own["sum"]):
+                old = self.history.get("hashes", number, number)["hash"]
+                gone = int((~old.isin(hashes)).sum())
+                if not gone or (2 * gone < len(old) and name != FRAME):
+                    part, seen = number, hashes.isin(old)
+                    note = f"{counted(gone, 'row')} changed or went, and this version counts."
+                    note *= bool(gone)
+                    break
+        if note and name != FRAME:
+            self.outcome.note(note, asset, name)
         tables[part : part + 1] = [own]
         self.history.remember("tables", tables)
         return part, seen
