@@ -103,3 +103,10 @@ def test_a_sheet_of_recordings_gets_a_compound_analysis(tmp_path):
     config = YAML(typ="safe").load(draft_config([str(sheet)], tmp_path))
     assert config["datasets"] == {"runs": {"recordings": "runs.csv"}}
     assert config["analyses"]["runs_faults"]["kind"] == "compound"
+
+
+@pytest.mark.parametrize(("zone", "asked"), [("Europe/Oslo", True), ("UTC", False), (None, False)])
+def test_the_draft_asks_for_the_zone_of_stamps_with_offsets(tmp_path, zone, asked):
+    times = pd.date_range("2024-03-30", periods=50, freq="h", tz=zone)
+    pd.DataFrame({"time": times, "a": np.sin(np.arange(50))}).to_csv(path := tmp_path / "a.csv")
+    assert ("# timezone:" in draft_config([str(path)], tmp_path)) == asked

@@ -78,6 +78,12 @@ def test_a_pause_in_the_time_column_is_refused(tmp_path):
         read(tmp_path / "a.csv")
 
 
+def test_a_hole_in_the_time_column_is_named(tmp_path):
+    FRAME.assign(time=np.where(TIME, TIME, np.nan)).to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(InputError, match=r"a\.csv: column 3 lacks 1 values"):
+        read(tmp_path / "a.csv", sample_rate=None)
+
+
 def changed(column, values):
     data = DATA.copy()
     data[:, column] = values

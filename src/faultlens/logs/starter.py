@@ -152,6 +152,11 @@ def _settings(settings: dict[str, Any], found: Ingested, share: float) -> list[s
             "# As these files are read; a later day's dates may not show it.",
             f"date_order: {order}",
         ]
+    if set(offsets := quality["utc_offsets"]) - {"+00:00"}:
+        lines += [
+            f"# The stamps are at {listed(offsets)}. Results are in UTC until you name their zone:",
+            "# timezone: Europe/Oslo",
+        ]
     example = next((name for name in moving if name not in ignore), sensors[0])
     return [
         *lines,

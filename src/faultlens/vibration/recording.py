@@ -115,9 +115,9 @@ def _checked(columns: Columns, entry: Entry, settings: Recordings) -> Recording:
 
 def _is_clock(column: np.ndarray | None) -> bool:
     """Seconds or sample numbers: unlike vibration, they never go down."""
-    if column is None or not column[-1] > column[0]:
+    if column is None or len(known := column[~np.isnan(column)]) < len(column) / 2:
         return False
-    return bool((column[1:] >= column[:-1]).all())
+    return bool(known[-1] > known[0] and (known[1:] >= known[:-1]).all())
 
 
 def _sample_rate(columns: Columns, clocks: list[int], entry: Entry) -> float:
