@@ -76,6 +76,7 @@ def test_the_logs_zone_and_date_order_apply(write):
         (["start,label", "2024-01-01,a", ",b"], "line 3.*no start"),
         (["start,end", "2024-01-05,2024-01-02"], "line 2.*ends before"),
         (["start,label", "2024-01-01,a", "2024-01-02,b, c", "2024-01-03,d"], "line 3.*quotes"),
+        (["2024-01-01,2024-01-02", "2024-02-01,2024-02-02"], "names, such as start,end,label"),
         (["start,asset", "2024-01-01,P1\0"], "line 2.*control characters"),
         (["start,label", "2024-01-01T05:00+09:00,a"], "line 2.*no zone.*`timezone`"),
         (["start,label", "01/02/2024,a"], "line 2.*01/02/2024.*date_order"),

@@ -22,7 +22,7 @@ from faultlens.logs.rows import whole_labels
 from faultlens.logs.site import Site
 from faultlens.logs.sources import sources_of
 from faultlens.logs.stamps import DAY, NO_TIME, as_text, has_clock, parse_stamps
-from faultlens.logs.tables import Table, open_table
+from faultlens.logs.tables import Table, open_list
 from faultlens.logs.times import instants
 
 TIMES = ("start", "end", "failure")
@@ -38,9 +38,8 @@ def read_events(
     Times are on the clock of the readings, and NaT where not given. `sensors` is joined by `;`.
     `offsets` are those of the logs' stamps.
     """
-    # The list is rarely written by the logger, so its dialect is detected afresh.
     first = settings.columns.get("start") or settings.columns.get("failure") or "start"
-    tables = [open_table(source, Reading(time=[first]))[0] for source in sources_of(files)]
+    tables = [open_list(source, first, "start,end,label")[0] for source in sources_of(files)]
     columns = {table: _columns(table, settings) for table in tables if table.names}
     order = _date_order(columns, settings, reading)
     empty = {name: np.zeros(0, int if name in TIMES else object) for name in TIMES + TEXTS}
@@ -116,15 +115,13 @@ def _read(
             found[role] = _times(cells, role, table, lines, order, site)
         else:
             found[role] = whole_labels(cells, table, lines).fill_null("").to_numpy()
-    dated = (found["start"] != NO_TIME) | (found["failure"] != NO_TIME)
-    filled = (found["end"] != NO_TIME) | np.any([found[role] != "" for role in TEXTS], axis=0)
+    start, end, failure = (found[role] for role in TIMES)
+    dated = (start != NO_TIME) | (failure != NO_TIME)
+    filled = (end != NO_TIME) | np.any([found[role] != "" for role in TEXTS], axis=0)
     for wrong, problem in (
         (filled & ~dated, "has no start"),
-        ((found["end"] != NO_TIME) & (found["end"] < found["start"]), "ends before it starts"),
-        (
-            (found["failure"] != NO_TIME) & (found["failure"] < found["start"]),
-            "fails before its start",
-        ),
+        ((end != NO_TIME) & (end < start), "ends before it starts"),
+        ((failure != NO_TIME) & (failure < start), "fails before its start"),
     ):
         if wrong.any():
             raise InputError(f"{table.place(lines[wrong][0])}: the event {problem}.")

@@ -171,7 +171,7 @@ def _assemble(
         "complete_rows": int(
             np.all([~np.isnan(by_name[n]) for n in columns.sensors], 0)[keep].sum()
         ),
-        "damaged": [{"file": f, "line": n, "reason": reason} for reason, f, n in tally.places],
+        "damaged": tally.damaged(),
         "columns": {
             role: getattr(columns, role)
             for role in ("sensors", "conditions", "context", "truth", "groups", "units")

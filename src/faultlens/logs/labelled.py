@@ -153,14 +153,13 @@ def _assemble(
         "files": len(layouts),
         "rows": {"read": tally.read, "kept": len(rows), "dropped": dict(tally.dropped)},
         "complete_rows": len(rows),
-        "damaged": [{"file": f, "line": n, "reason": reason} for reason, f, n in tally.places],
+        "damaged": tally.damaged(),
         "columns": {r: getattr(columns, r) for r in ("sensors", "conditions", "groups", "units")},
         "left_out": {"text": columns.text, "empty": columns.empty, "numbering": numbering},
         "reader": reader_choices(layouts),
         "sensors": sensors,
     }
-    timeless = {"gaps": [], "duplicates": {"rows": 0}, "backward_steps": 0}
-    quality["notes"] = notes = write_notes(quality | timeless, columns, tally)
+    quality["notes"] = notes = write_notes(quality, columns, tally)
     if numbering:
         notes.append(f"Left out for numbering or timing the rows: {listed(numbering)}.")
     if unlabelled := int(rows["label"].isna().sum()):

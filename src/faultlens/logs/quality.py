@@ -72,11 +72,8 @@ def reader_choices(layouts: Sequence[Layout]) -> dict[str, Any]:
 
 def write_notes(quality: dict[str, Any], columns: Columns, tally: Tally) -> list[str]:
     """The account in plain sentences."""
-    return [
-        *_row_notes(quality, tally),
-        *_time_notes(quality, tally),
-        *_column_notes(quality, columns),
-    ]
+    timing = _time_notes(quality, tally) if "clock" in quality else []
+    return [*_row_notes(quality, tally), *timing, *_column_notes(quality, columns)]
 
 
 def reasons(dropped: dict[str, int]) -> str:

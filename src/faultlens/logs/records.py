@@ -240,9 +240,7 @@ class _Stream:
                     blank(index, (values[index] < low) | (values[index] > high), "beyond_limits")
         extremes = zip(names, lows.tolist(), highs.tolist(), strict=True)
         for index, (name, lowest, highest) in enumerate(extremes):
-            cells[name, "read"] += len(records.time) - int(
-                np.count_nonzero(np.isnan(values[index]))
-            )
+            cells[name, "read"] += int(np.count_nonzero(~np.isnan(values[index])))
             if highest == UNREADABLE or looks_like_sentinel(lowest) or looks_like_sentinel(highest):
                 self.tally.suspects.update({(name, v): n for v, n in suspects(values[index])})
             if name == key(self.settings.truth or ""):

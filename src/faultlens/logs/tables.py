@@ -34,6 +34,10 @@ ROW_INDEX = re.compile(r"Unnamed: 0|__index_level_\d+__")
 Sample = dict[str, list[str]]
 
 
+class _NoHeader(InputError):
+    """No row of names fits the rows below it."""
+
+
 @dataclass
 class Chunk:
     """Some of a table's rows: text, or whatever types Parquet holds."""
@@ -118,7 +122,7 @@ def open_table(source: Source, settings: Reading) -> tuple[Table, Sample]:
     body = [row for row in rows[header.start :] if any(row)]
     whole = [row for row in body if len(row) == header.width]
     if len(body) > 1 and not whole:
-        raise InputError(
+        raise _NoHeader(
             f"{table.place(first_line)} has {len(body[0])} cells, but the header has "
             f"{len(names)}. Check `separator` and `header_row`."
         )
@@ -131,6 +135,20 @@ def open_table(source: Source, settings: Reading) -> tuple[Table, Sample]:
     return table, dict(zip(names, map(list, columns), strict=False))
 
 
+def open_list(source: Source, column: str, example: str) -> tuple[Table, Sample]:
+    """A list of events or recordings. No logger wrote it, so the dataset's dialect does not apply.
+
+    `column` helps to find the header, and `example` shows one.
+    """
+    try:
+        return open_table(source, Reading(time=[column]))
+    except _NoHeader:
+        raise InputError(
+            f"{source} needs a row of column names, such as {example}, and as many cells in each "
+            "row below it."
+        ) from None
+
+
 def _header(source: Source, rows: list[list[str]], lines: list[int], settings: Reading) -> Header:
     at = None
     if settings.header_row is not None:
@@ -138,7 +156,7 @@ def _header(source: Source, rows: list[list[str]], lines: list[int], settings: R
     if any(map(any, rows)) and (header := find_header(rows, at, settings.time or [])):
         return header
     shown = next((row for row in rows if any(row)), [])
-    raise InputError(
+    raise _NoHeader(
         f"{source} has no row of column names that fits its rows; it starts with "
         f"{' | '.join(shown)[:80]!r}. Set `header_row` to the line with the names, or to 0 if "
         "there is none, and check `separator`."

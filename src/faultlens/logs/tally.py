@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,10 @@ class Tally:
             self.dropped[reason] += len(lines)
             room = (MAX_EXAMPLES - len(self.places)) * damage
             self.places += [(reason, str(table.source), line) for line in lines[:room].tolist()]
+
+    def damaged(self) -> list[dict[str, Any]]:
+        """The first damaged rows, as the quality report lists them."""
+        return [{"file": file, "line": line, "reason": why} for why, file, line in self.places]
 
     def clock(self, timezone: str | None) -> str:
         """What the rows' times are."""

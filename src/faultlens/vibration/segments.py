@@ -58,11 +58,8 @@ class Cutter:
 
     def cut(self, entry: Entry, recording: Recording) -> tuple[np.ndarray, pd.DataFrame]:
         """The inputs, and a row about each: file, segment, labels, group, rpm, level and rate."""
-        signal, starts, rate = (
-            self.signal(entry, recording),
-            recording.starts,
-            recording.sample_rate,
-        )
+        signal = self.signal(entry, recording)
+        starts, rate = recording.starts, recording.sample_rate
         if recording.turns < self.turns:
             raise InputError(
                 f"{entry.path} is too short: it has {recording.turns} turns, and a spectrum takes "

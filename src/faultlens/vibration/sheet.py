@@ -17,8 +17,8 @@ from faultlens.errors import InputError
 from faultlens.logs.names import key
 from faultlens.logs.numbers import NATIVE, NO_READING
 from faultlens.logs.rows import whole_labels
-from faultlens.logs.sources import Source, sources_of
-from faultlens.logs.tables import Sample, Table, open_table
+from faultlens.logs.sources import sources_of
+from faultlens.logs.tables import Sample, Table, open_list
 from faultlens.vibration.cells import decimal_mark, numbers
 
 NORMAL = "normal"
@@ -59,7 +59,7 @@ def read_sheets(
     spellings: dict[str, str] = {}
     names: set[str] = set()
     for source in sources_of(files):
-        table, sample = _open(source)
+        table, sample = open_list(source, "file", "file,labels,rpm")
         rows = _rows(table, sample)
         known = {key(word) for _, row in rows for word in row.get("labels", "").split(";")} - {""}
         for line, row in rows:
@@ -85,31 +85,18 @@ def healthy_label(entries: Sequence[Entry], settings: Recordings) -> str | None:
     return next((entry.labels for entry in entries if key(entry.labels) in normal), None)
 
 
-def _open(source: Source) -> tuple[Table, Sample]:
-    # The sheet is not written by the logger, so its dialect is detected afresh.
-    try:
-        table, sample = open_table(source, Reading(time=["file"]))
-    except InputError as error:
-        if "`header_row`" not in str(error):
-            raise
-        raise InputError(  # the reader's remedy is a setting for the signals, not for the sheet
-            f"{source} needs a row of column names, such as file,labels,rpm, and as many cells in "
-            "each row below it."
-        ) from None
-    if "file" not in _columns(table):
-        hint = nearest("file", table.names) if table.names else "It is empty."
-        raise InputError(f"{source} has no column 'file' that names the recordings. {hint}")
-    return table, sample
-
-
 def _columns(table: Table) -> dict[str, str]:
     """The sheet's name for each column that it has."""
-    return {
+    columns = {
         role: name
         for name in reversed(table.names)
         for role, spelling in SPELLINGS.items()
         if re.fullmatch(spelling, re.sub(r"[\W_]", "", key(name)))
     }
+    if "file" not in columns:
+        hint = nearest("file", table.names) if table.names else "It is empty."
+        raise InputError(f"{table.source} has no column 'file' that names the recordings. {hint}")
+    return columns
 
 
 def _rows(table: Table, sample: Sample) -> list[tuple[int, dict[str, Any]]]:
