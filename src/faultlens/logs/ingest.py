@@ -1,7 +1,7 @@
 """From a dataset's raw files to one table of readings per asset, with an account of every row."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ import pandas as pd
 import faultlens.logs.bins as bins
 import faultlens.logs.checks as checks
 import faultlens.logs.conventions as conventions
-from faultlens.clock import TICK, typical_step, written
+from faultlens.clock import TICK, typical_step, written, written_offset
 from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.columns import assign_roles, check_names
@@ -28,7 +28,7 @@ from faultlens.logs.records import NOBODY
 from faultlens.logs.sources import Source, sources_of
 from faultlens.logs.tables import open_table
 from faultlens.logs.tally import Tally
-from faultlens.logs.work import Cache, each
+from faultlens.logs.work import cached, each
 
 logger = logging.getLogger(__name__)
 
@@ -52,16 +52,15 @@ def ingest(
     settings: Reading,
     *,
     cache: Path | None = None,
-    siblings: Sequence[Path] = (),
+    siblings: Iterable[Path] = (),
 ) -> dict[str, Ingested | InputError]:
     """The readings by value of the `asset` column, or under "" if there is none.
 
     An unusable asset of such a column gives its error in place of readings. `siblings` are the
     dataset's other files, which are opened only if these leave the date order open.
     """
-    memory = Cache(cache)
-    layouts, notes = layouts_of(sources_of(files), siblings, settings, memory)
-    digests = digest_all(layouts, settings, memory)
+    layouts, notes = layouts_of(sources_of(files), siblings, settings, cache)
+    digests = digest_all(layouts, settings, cache)
     assets = sorted({asset for digest in digests for asset in digest.tallies} - {NOBODY})
     tallies = {asset: _tally(digests, asset) for asset in assets or [""]}
     if not any(digest.bins for digest in digests):
@@ -72,7 +71,7 @@ def ingest(
     results: dict[str, Ingested | InputError] = {}
     for asset, tally in tallies.items():
         try:
-            parts = disjoint_bins(digests, asset, settings, memory)
+            parts = disjoint_bins(digests, asset, settings, cache)
             checks.mostly_sound(tally, assets=len(tallies))
             results[asset] = result = _assemble(parts, tally, layouts, settings)
             if not settings.date_order and layouts[0].date_order:
@@ -86,7 +85,7 @@ def ingest(
 
 
 def layouts_of(
-    sources: Sequence[Source], siblings: Sequence[Path], settings: Reading, cache: Cache
+    sources: Sequence[Source], siblings: Iterable[Path], settings: Reading, cache: Path | None
 ) -> tuple[list[Layout], list[str]]:
     """How to read each file that has rows, and notes on the choices made."""
     if not sources:
@@ -94,10 +93,10 @@ def layouts_of(
     depends = fingerprint(settings), settings.date_order, settings.decimal
 
     def survey(source: Source) -> conventions.Survey | None:
-        return cache.get(partial(_survey, source, settings), "survey", source, depends)
+        return cached(cache, partial(_survey, source, settings), "survey", source, depends)
 
     def dates(layout: Layout) -> conventions.Votes:
-        return cache.get(partial(conventions.scan_dates, layout), "dates", layout)
+        return cached(cache, partial(conventions.scan_dates, layout), "dates", layout)
 
     def further() -> Iterator[conventions.Votes]:
         open_files = [s.layout for s in surveys if s.day_and_month]
@@ -172,7 +171,7 @@ def _assemble(
         "complete_rows": int(
             np.all([~np.isnan(by_name[n]) for n in columns.sensors], 0)[keep].sum()
         ),
-        "damaged": [{"file": f, "line": n, "reason": reason} for reason, f, n in tally.places],
+        "damaged": tally.damaged(),
         "columns": {
             role: getattr(columns, role)
             for role in ("sensors", "conditions", "context", "truth", "groups", "units")
@@ -180,6 +179,7 @@ def _assemble(
         "left_out": {"text": columns.text, "empty": columns.empty},
         "reader": reader_choices(layouts),
         "clock": tally.clock(settings.timezone),
+        "utc_offsets": [written_offset(offset) for offset in sorted(tally.offsets)],
         "start": written(time[keep][0]),
         "end": written(time[keep][-1]),
         "interval_seconds": step / 1e6,

@@ -165,11 +165,11 @@ class _Stream:
         keep = rows.time != NO_TIME
         for bound, beyond in zip(settings.period or (), (np.less, np.greater_equal), strict=False):
             if bound is not None:
-                outside = keep & beyond(
-                    rows.time, (to_clock(bound, settings.timezone) - EPOCH) // TICK
-                )
+                time = rows.time if bound.tzinfo or settings.timezone else rows.time + rows.offsets
+                outside = keep & beyond(time, (to_clock(bound, settings.timezone) - EPOCH) // TICK)
                 tally.drop(OUTSIDE, table, rows.lines[outside], damage=False)
                 keep &= ~outside
+        tally.offsets.update(np.unique(rows.offsets[keep & rows.utc]).tolist())
         return rows.where(keep)
 
     def _watch_clock(self, rows: Rows, table: Table) -> None:
@@ -240,9 +240,7 @@ class _Stream:
                     blank(index, (values[index] < low) | (values[index] > high), "beyond_limits")
         extremes = zip(names, lows.tolist(), highs.tolist(), strict=True)
         for index, (name, lowest, highest) in enumerate(extremes):
-            cells[name, "read"] += len(records.time) - int(
-                np.count_nonzero(np.isnan(values[index]))
-            )
+            cells[name, "read"] += int(np.count_nonzero(~np.isnan(values[index])))
             if highest == UNREADABLE or looks_like_sentinel(lowest) or looks_like_sentinel(highest):
                 self.tally.suspects.update({(name, v): n for v, n in suspects(values[index])})
             if name == key(self.settings.truth or ""):

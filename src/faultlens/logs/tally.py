@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Tally:
     suspects: Counter[tuple[str, float]] = field(default_factory=Counter)  # by column and value
     examples: dict[str, str] = field(default_factory=dict)  # the first case of something, in words
     extremes: list[tuple[int, str]] = field(default_factory=list)  # earliest and latest, with place
+    offsets: set[int] = field(default_factory=set)  # from UTC, of the stamps that fix their instant
 
     def drop(self, reason: str, table: Table, lines: np.ndarray, *, damage: bool = True) -> None:
         """Count rows as left out. The first damaged ones are listed."""
@@ -33,6 +35,10 @@ class Tally:
             self.dropped[reason] += len(lines)
             room = (MAX_EXAMPLES - len(self.places)) * damage
             self.places += [(reason, str(table.source), line) for line in lines[:room].tolist()]
+
+    def damaged(self) -> list[dict[str, Any]]:
+        """The first damaged rows, as the quality report lists them."""
+        return [{"file": file, "line": line, "reason": why} for why, file, line in self.places]
 
     def clock(self, timezone: str | None) -> str:
         """What the rows' times are."""
@@ -52,6 +58,7 @@ class Tally:
         self.dropped.update(later.dropped)
         self.cells.update(later.cells)
         self.suspects.update(later.suspects)
+        self.offsets |= later.offsets
         self.places = (self.places + later.places)[:MAX_EXAMPLES]
         self.span(later.extremes)
         for name in ("spelling", "units", "examples"):

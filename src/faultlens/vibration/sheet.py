@@ -16,9 +16,9 @@ from faultlens.config.recordings import Column, Recordings
 from faultlens.errors import InputError
 from faultlens.logs.names import key
 from faultlens.logs.numbers import NATIVE, NO_READING
-from faultlens.logs.rows import labels
-from faultlens.logs.sources import Source, sources_of
-from faultlens.logs.tables import Sample, Table, open_table
+from faultlens.logs.rows import whole_labels
+from faultlens.logs.sources import sources_of
+from faultlens.logs.tables import Sample, Table, open_list
 from faultlens.vibration.cells import decimal_mark, numbers
 
 NORMAL = "normal"
@@ -59,7 +59,7 @@ def read_sheets(
     spellings: dict[str, str] = {}
     names: set[str] = set()
     for source in sources_of(files):
-        table, sample = _open(source)
+        table, sample = open_list(source, "file", "file,labels,rpm")
         rows = _rows(table, sample)
         known = {key(word) for _, row in rows for word in row.get("labels", "").split(";")} - {""}
         for line, row in rows:
@@ -85,31 +85,18 @@ def healthy_label(entries: Sequence[Entry], settings: Recordings) -> str | None:
     return next((entry.labels for entry in entries if key(entry.labels) in normal), None)
 
 
-def _open(source: Source) -> tuple[Table, Sample]:
-    # The sheet is not written by the logger, so its dialect is detected afresh.
-    try:
-        table, sample = open_table(source, Reading(time=["file"]))
-    except InputError as error:
-        if "`header_row`" not in str(error):
-            raise
-        raise InputError(  # the reader's remedy is a setting for the signals, not for the sheet
-            f"{source} needs a row of column names, such as file,labels,rpm, and as many cells in "
-            "each row below it."
-        ) from None
-    if "file" not in _columns(table):
-        hint = nearest("file", table.names) if table.names else "It is empty."
-        raise InputError(f"{source} has no column 'file' that names the recordings. {hint}")
-    return table, sample
-
-
 def _columns(table: Table) -> dict[str, str]:
     """The sheet's name for each column that it has."""
-    return {
+    columns = {
         role: name
         for name in reversed(table.names)
         for role, spelling in SPELLINGS.items()
         if re.fullmatch(spelling, re.sub(r"[\W_]", "", key(name)))
     }
+    if "file" not in columns:
+        hint = nearest("file", table.names) if table.names else "It is empty."
+        raise InputError(f"{table.source} has no column 'file' that names the recordings. {hint}")
+    return columns
 
 
 def _rows(table: Table, sample: Sample) -> list[tuple[int, dict[str, Any]]]:
@@ -127,23 +114,12 @@ def _rows(table: Table, sample: Sample) -> list[tuple[int, dict[str, Any]]]:
             elif role == "file":  # its blanks are part of its name
                 cells[role] = chunk.cells[name].cast(pl.String).str.strip_chars().to_list()
             else:
-                cells[role] = _texts(chunk.cells[name], table, chunk.lines)
+                cells[role] = whole_labels(chunk.cells[name], table, chunk.lines).to_list()
         for at, line in enumerate(chunk.lines):
             row = {role: column[at] for role, column in cells.items()}
             if row := {role: cell for role, cell in row.items() if cell not in (None, "")}:
                 rows.append((int(line), row))
     return rows
-
-
-def _texts(cells: pl.Series, table: Table, lines: np.ndarray) -> list[str | None]:
-    """A garbled cell must not pass for an empty one, which may mean healthy."""
-    texts = labels(cells, table, lines)
-    written = cells.cast(pl.String).str.strip_chars().fill_null("") != ""
-    if len(garbled := (texts.is_null() & written).arg_true()):
-        raise InputError(
-            f"{table.place(lines[garbled[0]])}: {cells[garbled[0]]!r} holds control characters."
-        )
-    return texts.to_list()
 
 
 def _decimal(table: Table, sample: Sample, columns: list[str]) -> str:
