@@ -4,11 +4,13 @@ import pytest
 from faultlens.config.reading import Events, Reading
 from faultlens.errors import InputError
 from faultlens.logs.events import read_events
+from faultlens.logs.site import Site
 
 
 def events(path, reading=None, offsets=(), **settings):
     listed = Events(files="events.csv", **settings)
-    return read_events([path], listed, Reading(**reading or {}), offsets)
+    reading = Reading(**reading or {})
+    return read_events([path], listed, reading, Site(reading.timezone, offsets))
 
 
 def test_names_assets_and_sensors(write):
@@ -54,7 +56,7 @@ def test_a_time_without_an_offset_takes_that_of_the_logs_if_they_have_only_one(w
         "15:30",
     ]
     seasons = ("+01:00", "+02:00")
-    with pytest.raises(InputError, match=r"line 3.*several \(\+01:00, \+02:00\). Set `timezone`"):
+    with pytest.raises(InputError, match=r"line 3.*no zone \(\+01:00, \+02:00\). Set `timezone`"):
         events(path, offsets=seasons)
     assert events(path, {"timezone": "Europe/Oslo"}, seasons)["start"].dt.hour.tolist() == [12, 10]
 

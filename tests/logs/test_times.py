@@ -167,3 +167,18 @@ def test_period_is_on_each_stamps_wall_clock(tmp_path, load, suffix):
 def test_a_setting_with_an_offset_has_no_place_beside_logs_without_a_zone():
     with pytest.raises(InputError, match=r"`after` is in UTC.*Set `timezone`"):
         Site().place(datetime.fromisoformat("2024-07-01 12:00+09:00"), "`after`")
+
+
+@pytest.mark.parametrize("zone", ["Europe/Oslo", "America/Chicago", "Australia/Lord_Howe"])
+def test_a_written_time_follows_the_offsets_of_a_log_with_daylight_saving(write, load, zone):
+    times = pd.date_range("2023-01-01", "2024-06-01", freq="h", tz=zone)
+    site = Site.of(None, load(write("time,a", *(f"{t.isoformat()},1" for t in times))).quality)
+    for moment in times[(times.hour == 0) | (times.hour == 4)]:
+        wall_clock = moment.tz_localize(None).to_pydatetime()
+        assert site.place(wall_clock, "") == moment.tz_convert(None)
+
+
+def test_a_written_time_is_refused_beside_offsets_that_fit_no_zone(write, load):
+    log = write("time,a", "2024-07-01 12:00+09:00,1", "2024-07-02 12:00-03:00,1")
+    with pytest.raises(InputError, match=r"fit no zone \(-03:00, \+09:00\). Set `timezone`"):
+        Site.of(None, load(log).quality).place(datetime(2024, 7, 1), "`after`")

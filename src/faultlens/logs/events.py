@@ -27,23 +27,22 @@ from faultlens.logs.times import instants
 
 TIMES = ("start", "end", "failure")
 TEXTS = ("asset", "label", "sensors")
-IN_UTC = ("+00:00",)
 
 
 def read_events(
-    files: Sequence[Path], settings: Events, reading: Reading, offsets: tuple[str, ...] = IN_UTC
+    files: Sequence[Path], settings: Events, reading: Reading, site: Site | None = None
 ) -> pd.DataFrame:
     """The events in the files' order: start, end, failure, asset, label and sensors.
 
     Times are on the clock of the readings, and NaT where not given. `sensors` is joined by `;`.
-    `offsets` are those of the logs' stamps.
+    Without a `site`, the logs are in the `timezone` of `reading`, or else in UTC.
     """
     first = settings.columns.get("start") or settings.columns.get("failure") or "start"
     tables = [open_list(source, first, "start,end,label")[0] for source in sources_of(files)]
     columns = {table: _columns(table, settings) for table in tables if table.names}
     order = _date_order(columns, settings, reading)
     empty = {name: np.zeros(0, int if name in TIMES else object) for name in TIMES + TEXTS}
-    site = Site(reading.timezone, offsets)
+    site = site or Site(reading.timezone, ("+00:00",))
     parts = [empty, *(_read(table, names, order, site) for table, names in columns.items())]
     found = {name: np.concatenate([part[name] for part in parts]) for name in empty}
     assets = {key(theirs): ours for theirs, ours in settings.assets.items()}
@@ -65,13 +64,13 @@ class EventList:
         files = [Path(file) for file in settings["files"]]
         events = Events(**settings["events"] or {"files": []})
         self._read = cache(partial(read_events, files, events, Reading(**settings["reading"])))
-        self.assets = self._read(IN_UTC)["asset"]
+        self.assets = self._read(None)["asset"]
 
     def of(self, asset: str, site: Site) -> pd.DataFrame:
         """On the asset's own clock. An event without an asset concerns every asset."""
         owner = self.assets.map(key)
         own = owner.isin(["", key(asset)]) | (asset == "" and owner.nunique() == 1)
-        return self._read(site.offsets if own.any() else IN_UTC)[own]
+        return self._read(site if own.any() else None)[own]
 
 
 def _columns(table: Table, settings: Events) -> dict[str, str]:

@@ -22,6 +22,7 @@ from faultlens.logs.digest import Digest, digest_all, disjoint_bins, fingerprint
 from faultlens.logs.health import examine
 from faultlens.logs.layout import Layout, lay_out
 from faultlens.logs.names import key, listed, matching
+from faultlens.logs.offsets import fitting_zone
 from faultlens.logs.preparation import to_keep
 from faultlens.logs.quality import coverage, find_gaps, reader_choices, write_notes
 from faultlens.logs.records import NOBODY
@@ -179,7 +180,8 @@ def _assemble(
         "left_out": {"text": columns.text, "empty": columns.empty},
         "reader": reader_choices(layouts),
         "clock": tally.clock(settings.timezone),
-        "utc_offsets": [written_offset(offset) for offset in sorted(tally.offsets)],
+        "utc_offsets": [*map(written_offset, sorted({offset for _, offset in tally.offsets}))],
+        "fitting_zone": None if settings.timezone else fitting_zone(tally.offsets),
         "start": written(time[keep][0]),
         "end": written(time[keep][-1]),
         "interval_seconds": step / 1e6,

@@ -12,6 +12,7 @@ from faultlens.config.reading import Reading
 from faultlens.errors import InputError
 from faultlens.logs.layout import Layout, to_read
 from faultlens.logs.names import key, matching
+from faultlens.logs.offsets import sightings
 from faultlens.logs.rows import UNREADABLE, Rows, labels, parse_rows
 from faultlens.logs.sentinels import declared_values, looks_like_sentinel, suspects
 from faultlens.logs.stamps import NO_TIME
@@ -169,7 +170,8 @@ class _Stream:
                 outside = keep & beyond(time, (to_clock(bound, settings.timezone) - EPOCH) // TICK)
                 tally.drop(OUTSIDE, table, rows.lines[outside], damage=False)
                 keep &= ~outside
-        tally.offsets.update(np.unique(rows.offsets[keep & rows.utc]).tolist())
+        if (fixed := keep & rows.utc).any():
+            tally.offsets |= sightings(rows.time[fixed], rows.offsets[fixed])
         return rows.where(keep)
 
     def _watch_clock(self, rows: Rows, table: Table) -> None:

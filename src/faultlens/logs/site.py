@@ -15,16 +15,16 @@ Section = TypeVar("Section", bound=Settings)
 class Site:
     """What is known of the wall clock where an asset stands."""
 
-    timezone: str | None = None
+    timezone: str | None = None  # the dataset's, or one that changes its offset as the logs do
     offsets: tuple[str, ...] = ()  # of its logs' stamps, such as +09:00
 
     @classmethod
     def of(cls, timezone: str | None, quality: Mapping[str, Any]) -> Self:
-        return cls(timezone, tuple(quality.get("utc_offsets", ())))
+        return cls(timezone or quality.get("fitting_zone"), tuple(quality.get("utc_offsets", ())))
 
     @property
     def zone(self) -> str | None:
-        """The dataset's `timezone`, or else the logs' only offset."""
+        """The `timezone`, or else the logs' only offset."""
         return self.timezone or (self.offsets[0] if len(self.offsets) == 1 else None)
 
     def place(self, moment: datetime, what: str) -> datetime:
@@ -37,7 +37,7 @@ class Site:
         if self.offsets and not (moment.tzinfo or self.timezone):
             if len(self.offsets) > 1:
                 raise InputError(
-                    f"{what} has no offset, and the logs' stamps have several "
+                    f"{what} has no offset, and the logs' stamps have several that fit no zone "
                     f"({', '.join(self.offsets)}). Set `timezone`, or write it with its offset."
                 )
             moment = datetime.fromisoformat(moment.isoformat() + self.offsets[0])

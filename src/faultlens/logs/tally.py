@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from faultlens.logs.offsets import Sighting
 from faultlens.logs.tables import Table
 
 MAX_EXAMPLES = 50
@@ -27,7 +28,7 @@ class Tally:
     suspects: Counter[tuple[str, float]] = field(default_factory=Counter)  # by column and value
     examples: dict[str, str] = field(default_factory=dict)  # the first case of something, in words
     extremes: list[tuple[int, str]] = field(default_factory=list)  # earliest and latest, with place
-    offsets: set[int] = field(default_factory=set)  # from UTC, of the stamps that fix their instant
+    offsets: set[Sighting] = field(default_factory=set)  # of the stamps that fix their instant
 
     def drop(self, reason: str, table: Table, lines: np.ndarray, *, damage: bool = True) -> None:
         """Count rows as left out. The first damaged ones are listed."""

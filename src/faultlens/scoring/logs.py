@@ -168,7 +168,7 @@ class Logs:
             absent -= {name for name in absent if key(name) in rows}
             rows = rows.tz_localize("UTC") if settings.timezone else rows
             file = given_frame(rows, "", settings, self.call.scratch / f"{part}.parquet")
-            pieces.append(file._replace(reading=file.reading | {"asset": None}))
+            pieces.append(file._replace(reading=file.reading | {"asset": None, "period": None}))
         history.forget()
         history.remember("log", None)
         timeline = Timeline(history, folder, engine, settings, self.outcome)

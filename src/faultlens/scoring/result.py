@@ -94,11 +94,12 @@ class Result:
     def _told(self) -> Iterator[dict[str, Any]]:
         if self.alarms is None or self.alarm_sensors is None:
             return
+        named: dict[int, list[dict[str, Any]]] = {}
+        for row in self.alarm_sensors.drop(columns="asset", errors="ignore").to_dict("records"):
+            named.setdefault(row.pop("id"), []).append(row)
         for alarm in self.alarms.to_dict("records"):
             if news := self.outcome.alarms.get((alarm.get("asset", ""), alarm["start"])):
-                named = self.alarm_sensors[self.alarm_sensors["id"] == alarm["id"]]
-                named = named.drop(columns=["asset", "id"], errors="ignore")
-                yield alarm | news | {"sensors": named.to_dict("records")}
+                yield alarm | news | {"sensors": named.get(alarm["id"], [])}
 
     def __repr__(self) -> str:
         summary = self.summary()
