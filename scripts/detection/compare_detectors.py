@@ -10,7 +10,8 @@ from faultlens.detect.monitor import Monitor
 from faultlens.evaluate.detection.judgement import leaders
 from faultlens.evaluate.detection.run import Run
 from faultlens.evaluate.detection.scoreboard import contest
-from faultlens.jobs.detection_runs import Loader
+from faultlens.jobs.dataset import Dataset
+from faultlens.jobs.detection_runs import detection_runs
 from faultlens.jobs.detection_training import Trainer
 from faultlens.jobs.job import start
 
@@ -28,9 +29,8 @@ def train(asset: str, run: Run, detector: str) -> Monitor:
     return replace(monitor, alarming=Alarming(**alarming))
 
 
-runs = Loader(given.readings, given.events, analysis.lead_window, settings["timezone"]).runs(
-    given.scored, []
-)
+dataset = Dataset(given.readings, given.events)
+runs = detection_runs(dataset, analysis.lead_window, settings["timezone"], given.scored)
 parts = [contest(runs, analysis, train)] if runs else []
 board = leaders(pd.read_csv(given.published[-1]), settings["public"], analysis)
 pd.concat([*parts, board]).to_parquet(snakemake.output.contest, index=False)
