@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from faultlens.evaluate.board_lines import Watched, board_lines
-from faultlens.evaluate.fleet import rank_assets
+from faultlens.evaluate.fleet import frozen, rank_assets
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.wording import amount, lasting
 
@@ -47,7 +47,10 @@ def fill_board(
             f"{row.asset}{', ' * bool(row.asset)}{row.when}: {row.what}.", row.id, " ".join(aside)
         )
 
-    ranked = rank_assets(watched, alarms)
+    stills = {asset: frozen(one) for asset, one in watched.items()}
+    for asset in [asset for asset in stills if stills[asset]][:LEADS]:
+        study.lead(f"{asset}{': ' * bool(asset)}{stills[asset]}")
+    ranked = rank_assets(watched, alarms, stills)
     if "" not in watched:
         study.tables["assets"] = ranked
     sensors = sensors.astype({"id": int})

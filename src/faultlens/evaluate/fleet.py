@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from faultlens.detect.timing import PAUSE
@@ -14,11 +15,15 @@ from faultlens.logs.names import counted
 STATUSES = ["in alarm", "no result", "sensor fault", "silent", "recent alarm", "earlier alarm"]
 STATUSES += ["no alarm"]
 RECENT = pd.Timedelta(days=7)  # also the time in which an alarm's weight halves
+# A log is frozen if it has stood still for so many rows, and so many times longer than ever before.
+FROZEN = 12, 5
 COLUMNS = ["rank", "dataset", "asset", "status", "why", "analysis", "alarm", "alarms"]
 
 
-def rank_assets(watched: Mapping[str, Watched], alarms: pd.DataFrame) -> pd.DataFrame:
-    """One analysis's assets. `alarm` is the one to look at first."""
+def rank_assets(
+    watched: Mapping[str, Watched], alarms: pd.DataFrame, stills: Mapping[str, str]
+) -> pd.DataFrame:
+    """One analysis's assets, with what `frozen` says of each. `alarm` is the one to see first."""
     # Not the latest reading of all, or one logger with a wrong date would silence the rest.
     now = sorted(one.last for one in watched.values())[len(watched) // 2]
     by_asset = dict(list(alarms.groupby("asset")))
@@ -28,14 +33,25 @@ def rank_assets(watched: Mapping[str, Watched], alarms: pd.DataFrame) -> pd.Data
         rows.append(
             {"asset": asset, "alarms": len(own), "alarm_rate": one.alarm_rate}
             | {"last_alarm": own["end"].max(), "last_reading": one.last}
-            | _standing(one, own, now)
+            | _standing(one, own, now, stills[asset])
         )
     table = pd.DataFrame(rows).astype({"alarm": "Int64", "last_alarm": "datetime64[us]"})
     table = table.sort_values("need", ascending=False, kind="stable").drop(columns="need")
     return _by_status(table)
 
 
-def _standing(one: Watched, alarms: pd.DataFrame, now: pd.Timestamp) -> dict[str, Any]:
+def frozen(one: Watched) -> str:
+    """A sentence if all readings stand still at the log's end, for which few detectors alarm."""
+    known = one.readings.dropna(how="all")
+    firsts = np.r_[0, np.flatnonzero((known.ffill().diff().abs() > 0).any(axis=1))]
+    *earlier, last = np.diff(firsts, append=len(known))
+    if last < max(FROZEN[0], FROZEN[1] * max(earlier, default=0)):
+        return ""
+    since = one.clock.span(known.index[firsts[-1]])
+    return f"No reading has changed since {since}: the logger may be frozen, or the machine off."
+
+
+def _standing(one: Watched, alarms: pd.DataFrame, now: pd.Timestamp, still: str) -> dict[str, Any]:
     silent = now - one.last > max(pd.Timedelta(days=1), PAUSE * one.clock.step)
     status, why, chosen, need = "no alarm", f"No alarm up to {one.clock.span(one.last)}.", None, 0.0
     if len(alarms):
@@ -55,12 +71,14 @@ def _standing(one: Watched, alarms: pd.DataFrame, now: pd.Timestamp) -> dict[str
             why += f"{alarm['brief']}."
         if recent.sum() > 1:
             why += f" {counted(recent.sum(), 'alarm')} in its last {RECENT.days} days."
+    if still:
+        status = min(status, "sensor fault", key=STATUSES.index)
+        why = f"{still} {why}" if len(alarms) else still
     if silent:
         status = min(status, "silent", key=STATUSES.index)
-        why = (
-            f"{why if len(alarms) else 'No alarm.'} Its scores end on {one.clock.span(one.last)}, "
-        )
-        why += f"{lasting(now - one.last)} behind the fleet."
+        why = why if len(alarms) or still else "No alarm."
+        why += f" Its scores end on {one.clock.span(one.last)}, {lasting(now - one.last)} behind "
+        why += "the fleet."
     return {"status": status, "why": why, "alarm": chosen, "need": need}
 
 

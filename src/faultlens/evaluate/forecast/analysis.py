@@ -160,7 +160,7 @@ def _wild_readings(study: Study, runs: Runs) -> None:
     """One logger's glitch in training sets a sensor's scale, and ruins the fit without an error."""
     found = []
     for asset, run in runs.items():
-        rows = run.part(0)[list(dict.fromkeys([run.target, *run.inputs]))]
+        rows = run.part(0)[run.sensors]
         away, span = (rows - rows.median()).abs(), rows.quantile(0.99) - rows.quantile(0.01)
         for name in rows.columns[(away.max() > WILD * span) & (span > 0)]:
             time, owner = away[name].idxmax(), f" of {asset}" if asset else ""

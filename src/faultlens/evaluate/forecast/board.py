@@ -80,6 +80,7 @@ def _watched(run: Run) -> Watched:
         lambda name: run.part(2)[name].to_frame("value"),
         run.forecasts["issued"].max(),
         run.forecasts["alarm"].mean(),
+        run.readings[run.sensors],
     )
 
 

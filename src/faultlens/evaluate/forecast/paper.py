@@ -78,7 +78,7 @@ def _statistics(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
     healthy = np.ones(len(run.readings), bool)
     for event in run.events.dropna(subset=["start", "end"]).itertuples():
         healthy[run.readings.index.slice_indexer(event.start, event.end)] = False
-    rows = run.readings.loc[healthy, list(dict.fromkeys([run.target, *run.inputs]))]
+    rows = run.readings.loc[healthy, run.sensors]
     ours = rows.agg(["min", "max", "mean", "median", "std"]).T
     table = ours.join(theirs.set_index("sensor").add_prefix("paper_")).dropna(axis=1, how="all")
     return table.reset_index(names="sensor")
@@ -128,7 +128,7 @@ def _judge_claims(study: Study, errors: pd.DataFrame) -> None:
 
 
 def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
-    used, training = list(dict.fromkeys([run.target, *run.inputs])), run.part(0)
+    used, training = run.sensors, run.part(0)
     names = [name for name in training if name in {*used, *run.ranking["sensor"]}][:HEAT_MAP]
     target = run.readings[run.target]
     joined = target.rename("reading").reset_index().reset_index(names="row")

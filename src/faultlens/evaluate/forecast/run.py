@@ -51,6 +51,11 @@ class Run:
         return list(self.model["framing"]["inputs"])
 
     @property
+    def sensors(self) -> list[str]:
+        """The target, and then the other inputs."""
+        return list(dict.fromkeys([self.target, *self.inputs]))
+
+    @property
     def name(self) -> str:
         return NAMES[self.model["architecture"]]
 
