@@ -89,7 +89,7 @@ def report(tmp_path, monkeypatch):
     """Write the page of one analysis, and return its folder."""
     monkeypatch.setattr("faultlens.jobs.job.start", lambda job: json.loads(job.settings))
 
-    def write(runs, unreadable=(), across=()):
+    def write(runs, unreadable=(), across=(), simulated_twin=False):
         study, alarms, sensors = _evaluated(runs)
         fleet, zone = "" not in runs, study.figure_notes["zone"]
         save(study, [], fleet, tmp_path / "tables", tmp_path / "study")
@@ -105,12 +105,16 @@ def report(tmp_path, monkeypatch):
                 {"name": "health", "kind": "anomaly", "recipe": "recommended", "dataset": "plant"}
             ],
         }
+        if simulated_twin:
+            contents["datasets"] += [contents["datasets"][0] | {"name": "twin", "simulated": True}]
+            contents["analyses"] += [contents["analyses"][0] | {"name": "trial", "dataset": "twin"}]
         given = {"qualities": "quality.json", "studies": "study"}
         given |= {"coverages": "figures", "figures": "figures"}
+        given = {key: [tmp_path / name] * (1 + simulated_twin) for key, name in given.items()}
         made = {"page": "report.html", "attention": "attention.csv", "problems": "problems.txt"}
         job = SimpleNamespace(
             settings=json.dumps(contents),
-            input=SimpleNamespace(across=across, **{k: [tmp_path / v] for k, v in given.items()}),
+            input=SimpleNamespace(across=across, **given),
             output=SimpleNamespace(**{key: tmp_path / name for key, name in made.items()}),
         )
         runpy.run_path(str(SCRIPT), {"snakemake": job})

@@ -1,6 +1,7 @@
 """What the report says, before any browser: findings, the ranking and the thinned lines."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -108,6 +109,21 @@ def test_a_fleet_is_ranked_by_status_and_then_by_how_large_and_recent(run, study
     assert "50 days behind the fleet" in why["gone"]
 
 
+def test_a_frozen_logger_is_not_called_fine(run, study_of):
+    fleet = {name: run() for name in ("fine", "dead", "dying", "resting", "one sensor")}
+    fleet["dead"].readings[:] = 7.0
+    fleet["dying"].readings.iloc[2300:] = 7.0
+    fleet["dying"].readings.iloc[2350::2] = np.nan
+    fleet["resting"].readings.iloc[np.arange(2400) % 100 >= 60] = 7.0
+    fleet["one sensor"].readings["oil"] = 7.0
+    study = study_of(fleet)
+    ranked = study.board["assets"].set_index("asset")
+    assert list(ranked.index[:2]) == ["dead", "dying"]
+    assert list(ranked["status"]) == ["sensor fault"] * 2 + ["no alarm"] * 3
+    assert ranked["why"]["dying"].startswith("No reading has changed since 04 Jun 2024 20:00")
+    assert leads(study)[0].startswith("dead: No reading has changed since 01 Mar 2024 00:00")
+
+
 def test_an_asset_is_listed_once_under_its_most_urgent_analysis(run, study_of):
     calm = study_of({"a": run(), "b": run(), "c": run()}).board["assets"]
     hot = {name: study_of({name: run([(2390, 10, "oil", 3)])}).board["assets"] for name in "ac"}
@@ -190,6 +206,26 @@ def test_a_study_across_analyses_gets_a_section(run, report, tmp_path):
     save(Study(tables={"table8_rmse": table}), [], True, tmp_path / "csv", tmp_path / "forecast")
     page = (report({"": run()}, across=[tmp_path / "forecast"]) / "report.html").read_text("utf-8")
     assert ">12.35<" in page.partition('id="study-forecast"')[2]
+
+
+@pytest.mark.parametrize(
+    ("compared", "heading", "rows"),
+    [
+        (["health"], False, []),
+        (["trial"], True, []),
+        (["health", "trial"], False, ["trial"]),
+    ],
+)
+def test_a_study_calls_only_its_simulated_rows_simulated(
+    run, report, tmp_path, compared, heading, rows
+):
+    table = pd.DataFrame({"analysis": compared, "f1": 0.5})
+    save(Study(tables={"detectors": table}), [], True, tmp_path / "csv", tmp_path / "scoreboard")
+    folder = report({"": run()}, across=[tmp_path / "scoreboard"], simulated_twin=True)
+    page = (folder / "report.html").read_text("utf-8").partition('id="study-scoreboard"')[2]
+    above, _, body = page.partition("</section>")[0].partition("<tbody>")
+    assert ("simulated data" in above) == heading
+    assert re.findall(r"<td>(\w+) <span[^>]*>simulated data", body) == rows
 
 
 @pytest.mark.filterwarnings("error:Glyph")

@@ -35,12 +35,16 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    origins = {
+        d["name"]: "simulated data" if d["simulated"] else "injected faults" * d["injected"]
+        for d in datasets
+    }
     plotly = files("plotly") / "package_data" / "plotly.min.js"
     return environment.get_template("report.html.j2").render(
         attention=attention.astype(object).where(attention.notna(), None).to_dict("records"),
         attention_csv=attention_csv,
-        datasets={dataset["name"]: dataset for dataset in datasets},
-        analyses={analysis["name"]: analysis for analysis in analyses},
+        datasets={d["name"]: d | {"origin": origins[d["name"]]} for d in datasets},
+        analyses={a["name"]: a | {"origin": origins[a["dataset"]]} for a in analyses},
         studies=studies,
         plotly=any(a["board"] for a in analyses) and packed(plotly.read_bytes()),
         cells=CELLS,
