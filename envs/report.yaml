@@ -6,12 +6,10 @@ dependencies:
   - jinja2 =3.1.6
   - lazy-loader =0.6
   - matplotlib-base =3.11.2
-  - numba =0.68.0
   - numpy =2.4.6
   - pandas =3.0.6
+  - pillow =12.3.0
   - plotly =7.1.0
   - pyarrow =25.0.0
-  - scikit-learn =1.9.1
   - scipy =1.17.1
   - seaborn =0.13.2
-  - shap =0.51.0

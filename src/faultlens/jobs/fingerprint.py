@@ -13,6 +13,7 @@ from faultlens.hashing import content_hash, digest
 PACKAGE = Path(__file__).parents[1]
 # The distributions that are not named as their module.
 DISTRIBUTIONS = {
+    "PIL": ["pillow"],
     "sklearn": ["scikit-learn"],
     "skmultilearn": ["scikit-multilearn-ng"],
     "xgboost": ["xgboost", "xgboost-cpu"],

@@ -13,6 +13,7 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
+    beeswarm,
     cluster_style,
     panels,
     shortened,
@@ -27,17 +28,16 @@ VIEWS = {
 
 
 def anomaly_figures(stored: Stored) -> Figures:
-    yield "figure07_cylinder_correlation", _correlations(stored)
-    yield "figure08_distributions", _distributions(stored)
-    yield "figure09_score_cuts", _cuts(stored)
-    if "instances" in stored.data:
-        yield "figure10_local_explanations", _instances(stored)
-    if "shap" in stored.data:
-        yield "figure11_global_explanation", _beeswarm(stored)
-    if "tree" in stored.data:
-        yield "figure12_dendrogram", _dendrogram(stored)
-        yield "figure13_silhouettes", _silhouettes(stored)
-        yield "figure14_cluster_heatmaps", _heatmaps(stored)
+    return stored.figures(
+        ("figure07_cylinder_correlation", "correlations", _correlations),
+        ("figure08_distributions", "inputs", _distributions),
+        ("figure09_score_cuts", "scores", _cuts),
+        ("figure10_local_explanations", "instances", _instances),
+        ("figure11_global_explanation", "shap", _beeswarm),
+        ("figure12_dendrogram", "tree", _dendrogram),
+        ("figure13_silhouettes", "tree", _silhouettes),
+        ("figure14_cluster_heatmaps", "tree", _heatmaps),
+    )
 
 
 def _correlations(stored: Stored) -> Figure:
@@ -136,28 +136,11 @@ def _instances(stored: Stored) -> Figure:
 
 
 def _beeswarm(stored: Stored) -> Figure:
-    import shap
-
-    values, inputs = stored.data["shap"], stored.data["shap_inputs"]
-    figure, (axes,) = panels(1, 1, 1.2 + 0.3 * min(values.shape[1], MOST_SENSORS) + 0.8)
-    names = [shortened(name) for name in values]
-    np.random.seed(0)  # noqa: NPY002 (shap spreads its dots with the global generator)
-    shap.plots.beeswarm(
-        shap.Explanation(
-            values.to_numpy(), data=inputs[values.columns].to_numpy(), feature_names=names
-        ),
-        max_display=MOST_SENSORS,
-        color="cividis",
-        ax=axes,
-        show=False,
-        plot_size=None,
-        s=6,
-        color_bar_label="reading",
-    )
-    axes.set_xlabel(f"contribution to the score ({stored.notes['score_unit']})", fontsize="medium")
-    for each in figure.axes:
-        each.tick_params(labelsize=8.5)
-        each.yaxis.label.set_fontsize("medium")
+    shap = stored.data["shap"]
+    names = shap.abs().mean().nlargest(MOST_SENSORS).index
+    figure, (axes,) = panels(1, 1, 1.6 + 0.3 * len(names))
+    beeswarm(axes, shap[names], stored.data["shap_inputs"])
+    axes.set_xlabel(f"contribution to the score ({stored.notes['score_unit']})")
     return figure
 
 

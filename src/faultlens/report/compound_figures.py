@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 
 from faultlens.report.style import (
     BLUE,
-    DARK,
     GREY,
     ORANGE,
     Figures,
     Stored,
     cluster_style,
+    confusion,
     panels,
     shared_legend,
     shortened,
@@ -62,17 +62,13 @@ def _confusion(counts: pd.DataFrame, tested_on: str) -> Figure:
     named += ["(other)"] * bool((counts["predicted"] == "(other)").any())
     table = counts.pivot_table("size", "actual", "predicted", "sum")
     table = table.reindex(index=actual, columns=named).fillna(0)
-    shares = table.div(table.sum(axis=1), axis=0).to_numpy()
-    figure, (axes,) = panels(1, 1, 2.4 + 0.32 * len(actual))
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for row, column in np.argwhere(shares >= 0.005):
-        colour = "white" if shares[row, column] > 0.6 else DARK
-        axes.text(column, row, f"{shares[row, column]:.0%}", ha="center", va="center", color=colour)
-    names = [shortened(text.replace(";", " + ") or "(nothing)", 44) for text in named]
-    axes.set_xticks(range(len(named)), names, rotation=30, ha="right")
-    axes.set_yticks(range(len(actual)), names[: len(actual)])
-    axes.set(xlabel="named", ylabel="true", title=f"Tested on {tested_on}")
+    figure = confusion(table.rename(index=_said, columns=_said), as_shares=True)
+    figure.suptitle(f"Tested on {tested_on}", fontsize="medium")
     return figure
+
+
+def _said(labels: str) -> str:
+    return labels.replace(";", " + ") or "(nothing)"
 
 
 def _methods(table: pd.DataFrame) -> Figure:
@@ -98,7 +94,7 @@ def _arrays(cells: pd.DataFrame, title: str) -> Figure:
         axes.set(xticks=[], yticks=[], frame_on=False)
     for line, (name, row) in zip(grid.reshape(len(rows), columns), rows, strict=True):
         reach = row["value"].abs().quantile(0.99)
-        line[0].set_ylabel(fill(name.replace(";", " + "), 16))
+        line[0].set_ylabel(fill(_said(name), 16))
         for axes, (turn, array) in zip(line, row.groupby("turn"), strict=False):
             values = array.pivot(index="row", columns="column", values="value")
             image = axes.imshow(values, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto")

@@ -2,11 +2,22 @@
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from faultlens.report.style import BLUE, DARK, GREEN, GREY, RED, Figures, Stored, panels, shortened
+from faultlens.report.style import (
+    BLUE,
+    DARK,
+    GREEN,
+    GREY,
+    RED,
+    Figures,
+    Stored,
+    beeswarm,
+    confusion,
+    panels,
+    shortened,
+)
 
 TOP = 20
 MOST_CLASSES = 12
@@ -14,42 +25,15 @@ LEADING = 6
 
 
 def diagnosis_figures(stored: Stored) -> Figures:
-    for needs, name, draw in (
-        ("confusion", "class_confusion", _confusion),
-        ("importance", "class_importance", _importance),
-        ("calibration", "reliability", _reliability),
-        ("folds", "figure5_f_measure_by_fold", _folds),
-        ("lime", "figure6_lime_sample", _lime),
-        ("shap", "figure7_shap_sample", _waterfall),
-        ("class_shap", "figure8_shap_summary", _summary),
-    ):
-        if needs in stored.data:
-            yield name, draw(stored)
-
-
-def _confusion(stored: Stored) -> Figure:
-    counts = stored.data["confusion"]
-    side = min(2.6 + 0.42 * len(counts), 14)
-    figure, (axes,) = panels(1, 1, side, side + 1.5)
-    sns.heatmap(
-        counts.div(counts.sum(axis=1), axis=0),
-        annot=counts.map(lambda count: f"{count:,}" if count else "")
-        if len(counts) <= 25
-        else None,
-        fmt="",
-        annot_kws={"size": 8},
-        cmap="Blues",
-        vmin=0,
-        vmax=1,
-        xticklabels=[shortened(name, 26) for name in counts.columns],
-        yticklabels=[shortened(name, 26) for name in counts.index],
-        cbar_kws={"label": "share of the actual class", "format": PercentFormatter(1)},
-        ax=axes,
+    return stored.figures(
+        ("class_confusion", "confusion", lambda stored: confusion(stored.data["confusion"])),
+        ("class_importance", "importance", _importance),
+        ("reliability", "calibration", _reliability),
+        ("figure5_f_measure_by_fold", "folds", _folds),
+        ("figure6_lime_sample", "lime", _lime),
+        ("figure7_shap_sample", "shap", _waterfall),
+        ("figure8_shap_summary", "class_shap", _summary),
     )
-    axes.set_xticklabels(axes.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
-    axes.tick_params("y", rotation=0)
-    axes.set(xlabel="predicted", ylabel="actual")
-    return figure
 
 
 def _importance(stored: Stored) -> Figure:
@@ -81,6 +65,8 @@ def _reliability(stored: Stored) -> Figure:
 
 
 def _folds(stored: Stored) -> Figure:
+    import seaborn as sns
+
     folds = stored.data["folds"]
     figure, (axes,) = panels(1, 1, 4)
     names = list(folds["classifier"].unique())
@@ -140,18 +126,9 @@ def _waterfall(stored: Stored) -> Figure:
 
 def _summary(stored: Stored) -> Figure:
     shap, values = stored.data["class_shap"], stored.data["class_values"]
-    names = shap.abs().mean().nlargest(TOP).index[::-1]
+    names = shap.abs().mean().nlargest(TOP).index
     figure, (axes,) = panels(1, 1, 1.6 + 0.24 * len(names), 7.5)
-    spread = np.random.default_rng(0).uniform(-0.28, 0.28, len(shap))
-    for y, name in enumerate(names):
-        rank: pd.Series = (values[name].rank() - 0.5) / values[name].count()
-        dots = axes.scatter(
-            shap[name], y + spread, 12, rank.fillna(0.5), cmap="coolwarm", vmin=0, vmax=1
-        )
-    axes.axvline(0, color=GREY, zorder=0)
-    axes.set_yticks(range(len(names)), map(shortened, names))
+    beeswarm(axes, shap[names], values)
     axes.set_title(f"{shortened(stored.notes['focus'])}: {len(shap)} correct predictions")
     axes.set_xlabel(f"SHAP value ({stored.notes['shap_unit']})")
-    bar = figure.colorbar(dots, label="feature value", aspect=40)
-    bar.set_ticks([0, 1], labels=["low", "high"])
     return figure

@@ -1,5 +1,7 @@
 """The figures that every forecast analysis has: its timeline, and its gravest alarms."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -16,9 +18,10 @@ from faultlens.report.style import (
     WIDTH,
     Figures,
     Stored,
+    broken,
+    by_asset,
     over_time,
-    panels,
-    plot_series,
+    shade,
     shared_legend,
     shortened,
 )
@@ -27,11 +30,11 @@ MOST_PANELS = 6
 
 
 def forecast_figures(stored: Stored) -> Figures:
-    if "timeline" in stored.data:
-        yield "forecast_timeline", _timeline(stored)
-    for rank in (1, 2):
-        if f"alarm{rank}_moment" in stored.data:
-            yield f"gravest_alarm_{rank}", close_up(stored, f"alarm{rank}")
+    return stored.figures(
+        ("forecast_timeline", "timeline", _timeline),
+        ("gravest_alarm_1", "alarm1_moment", lambda stored: close_up(stored, "alarm1")),
+        ("gravest_alarm_2", "alarm2_moment", lambda stored: close_up(stored, "alarm2")),
+    )
 
 
 def mark_limits(axes: Axes, stored: Stored) -> None:
@@ -46,26 +49,22 @@ def few_times(axes: Axes) -> None:
 
 
 def _draw_forecasts(axes: Axes, rows: pd.DataFrame, width: float) -> None:
-    plot_series(axes, rows["time"], rows["predicted"], color=ORANGE, lw=width, label="forecast")
+    axes.plot(*broken(rows["time"], rows["predicted"]), color=ORANGE, lw=width, label="forecast")
     if "high" in rows:
-        steps = rows["time"].diff()
-        for _, part in rows.groupby((steps > 8 * steps.quantile(0.75)).cumsum()):
-            band = part["time"], part["low"], part["high"]
-            axes.fill_between(*band, color=ORANGE, alpha=0.25, lw=0, label="band")
+        time, low, high = broken(rows["time"], rows["low"], rows["high"])
+        axes.fill_between(time, low, high, color=ORANGE, alpha=0.25, lw=0, label="band")
 
 
 def _timeline(stored: Stored) -> Figure:
-    assets = stored.data["timeline"].groupby("asset")
-    figure, all_axes = panels(len(assets), 1, 3.4 if len(assets) == 1 else 2.2)
-    for axes, (asset, rows) in zip(all_axes, assets, strict=True):
-        plot_series(axes, rows["time"], rows["actual"], color=BLUE, lw=0.7, label="actual")
+    table = stored.data["timeline"]
+    figure, assets = by_asset(table, 3.2, f"{table['horizon'].iloc[0]} ahead")
+    for axes, _, rows in assets:
+        axes.plot(*broken(rows["time"], rows["actual"]), color=BLUE, lw=0.7, label="actual")
         _draw_forecasts(axes, rows, 0.7)
         mark_limits(axes, stored)
         if len(raised := rows["issued"][rows["alarm"]]):
-            top = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+            top: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
             axes.plot(raised, [1] * len(raised), "v", color=RED, ms=4, label="alarm raised", **top)
-        owner = f"{shortened(asset)}: " if asset else ""
-        axes.set_title(f"{owner}{rows['horizon'].iloc[0]} ahead")
     figure.supylabel(stored.label(stored.notes["target"]), fontsize="medium")
     return over_time(figure, stored)
 
@@ -85,7 +84,7 @@ def close_up(stored: Stored, prefix: str) -> Figure:
     axes.axvspan(
         cells["start"].min(), moment["issued"], color=GREY, alpha=0.25, lw=0, label="window"
     )
-    plot_series(axes, target["time"], target["actual"], color=BLUE, label="actual")
+    axes.plot(*broken(target["time"], target["actual"]), color=BLUE, label="actual")
     _draw_forecasts(axes, course, 1.2)
     mark_limits(axes, stored)
     value = moment["value"]
@@ -105,10 +104,9 @@ def close_up(stored: Stored, prefix: str) -> Figure:
     for row, name in enumerate(sensors):
         axes = figure.add_subplot(grid[row, 1], sharex=axes if row else None)
         own = cells[cells["sensor"] == name]
-        for cell in own[own["marked"]].itertuples():
-            axes.axvspan(cell.start, cell.end, color=GREEN, alpha=0.35, lw=0, label="marked")
-        for cell in own[own["true"] >= 0.5].itertuples():
-            axes.axvspan(cell.start, cell.end, 0, 0.07, color=PINK, lw=0, label="known pre-symptom")
+        marked, true = own[own["marked"]], own[own["true"] >= 0.5]
+        shade(axes, marked["start"], marked["end"], color=GREEN, alpha=0.35, label="marked")
+        shade(axes, true["start"], true["end"], 0.07, color=PINK, label="known pre-symptom")
         axes.plot(own["start"] + (own["end"] - own["start"]) / 2, own["observed"], color=BLUE)
         axes.set_title(shortened(name, 56), fontsize=8, pad=2)
         axes.set_ylabel(stored.notes["units"].get(name, ""), fontsize=8)

@@ -1,6 +1,7 @@
 """The forecast paper's Figures 2, 6 to 10 and 12."""
 
-import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from faultlens.report.forecast_figures import close_up, few_times, mark_limits
@@ -12,9 +13,10 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
+    beeswarm,
+    broken,
     over_time,
     panels,
-    plot_series,
     shared_legend,
     shortened,
 )
@@ -25,7 +27,7 @@ EVENT_COLOURS = {"pre-symptom": PINK, "harmless excursion": GREY}
 
 
 def paper_figures(stored: Stored) -> Figures:
-    for name, needs, draw in (
+    return stored.figures(
         ("figure02_correlations", "correlations", _correlations),
         ("figure06_interpolation", "interpolation", _interpolation),
         ("figure07_stop_removal", "joined", _stops),
@@ -33,9 +35,7 @@ def paper_figures(stored: Stored) -> Figures:
         ("figure09_pearson", "ranking", _pearson),
         ("figure10_shap", "shap", _shap),
         ("figure12_explanation", "fault_moment", lambda stored: close_up(stored, "fault")),
-    ):
-        if len(stored.data.get(needs, ())):
-            yield name, draw(stored)
+    )
 
 
 def _correlations(stored: Stored) -> Figure:
@@ -73,7 +73,7 @@ def _stops(stored: Stored) -> Figure:
             stop.since, stop.time, color=ORANGE, alpha=0.5, lw=0.5, label="stop or outage"
         )
         joined.axvline(stop.row, color=ORANGE, lw=0.6, zorder=0)
-    plot_series(clock, rows["time"], rows["reading"], color=BLUE, lw=0.5, label="reading")
+    clock.plot(*broken(rows["time"], rows["reading"]), color=BLUE, lw=0.5, label="reading")
     joined.plot(rows["row"], rows["reading"], color=BLUE, lw=0.5)
     clock.set(title="On the clock", xlabel=stored.time_label)
     joined.set(title="With the stops removed", xlabel="row")
@@ -92,19 +92,23 @@ def _scenario(stored: Stored) -> Figure:
                 axes.axvspan(
                     event.start, event.end, color=colour, alpha=0.3, lw=0, label=event.label
                 )
-        plot_series(axes, rows.index.to_series(), values, color=BLUE)
+        axes.plot(*broken(rows.index.to_series(), values), color=BLUE)
         axes.set_title(shortened(name, 70), fontsize=8, pad=2)
         axes.set_ylabel(stored.notes["units"].get(name, ""))
     mark_limits(all_axes[0], stored)
     return over_time(figure, stored)
 
 
+def _bars(axes: Axes, ranking: pd.DataFrame, column: str) -> None:
+    for selected, part in ranking.groupby("selected"):
+        colour, label = (RED, "selected") if selected else (BLUE, "not selected")
+        axes.barh(part.index, part[column], color=colour, label=label)
+
+
 def _pearson(stored: Stored) -> Figure:
     rows = stored.data["ranking"].head(MOST_BARS).sort_values("pearson", ignore_index=True)
     figure, (axes,) = panels(1, 1, 1.6 + 0.115 * len(rows))
-    for selected, part in rows.groupby("selected"):
-        colour, label = (RED, "selected") if selected else (BLUE, "not selected")
-        axes.barh(part.index, part["pearson"], color=colour, label=label)
+    _bars(axes, rows, "pearson")
     axes.set_yticks(rows.index, [shortened(name, 56) for name in rows["sensor"]], fontsize=6.5)
     axes.set(xlim=(-1, 1), ylim=(-1, len(rows)))
     axes.set_xlabel(f"Pearson correlation with {shortened(stored.notes['target'])}")
@@ -114,18 +118,11 @@ def _pearson(stored: Stored) -> Figure:
 
 def _shap(stored: Stored) -> Figure:
     top = stored.data["ranking"].nlargest(TOP_FEATURES, "shap").reset_index(drop=True)
-    values = stored.data["shap"].merge(top["sensor"].reset_index(), on="sensor")
+    long = stored.data["shap"]
+    wide = long.assign(row=long.groupby("sensor").cumcount()).pivot(index="row", columns="sensor")
     figure, (swarm, bars) = panels(1, 2, 1.8 + 0.2 * len(top), sharey=True, width_ratios=[2, 1])
-    height = values["index"] + np.random.default_rng(0).uniform(-0.3, 0.3, len(values))
-    dots = swarm.scatter(
-        values["shap"], height, 4, values["reading"], cmap="coolwarm", vmin=-2, vmax=2
-    )
-    figure.colorbar(dots, ax=swarm, label="reading (z-score)", shrink=0.6)
-    for selected, part in top.groupby("selected"):
-        colour, label = (RED, "selected") if selected else (BLUE, "not selected")
-        bars.barh(part.index, part["shap"], color=colour, label=label)
-    swarm.set_yticks(top.index, [shortened(name, 56) for name in top["sensor"]], fontsize=7)
-    swarm.invert_yaxis()
+    _bars(bars, top, "shap")
+    beeswarm(swarm, wide["shap"][top["sensor"]], wide["reading"])
     unit = stored.notes["units"].get(stored.notes["target"])
     swarm.set_xlabel("SHAP value" + f" ({unit})" * bool(unit))
     bars.set_xlabel("mean absolute value")

@@ -2,7 +2,6 @@
 
 from textwrap import fill
 
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -14,37 +13,35 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
+    broken,
+    by_asset,
     compress_high_scores,
     over_time,
-    panels,
-    plot_series,
-    shortened,
+    shade,
 )
 
 
 def overview_figures(stored: Stored) -> Figures:
-    if len(stored.data.get("timeline", ())):
-        yield "timeline", _timeline(stored)
+    return stored.figures(("timeline", "timeline", _timeline))
 
 
-def mark_faults(axes: Axes, faults: pd.DataFrame) -> None:
-    for fault in faults.itertuples():
-        if fault.onset_known:
-            axes.axvspan(
-                fault.begin, fault.end, color=ORANGE, alpha=0.3, lw=1.5, label="known fault"
-            )
-        if not fault.onset_known or fault.failure < fault.end:
-            axes.axvline(fault.failure, color=DARK, linestyle=":", label="failure")
+def mark_faults(axes: Axes, stored: Stored, asset: str) -> None:
+    faults = stored.data["faults"][stored.data["faults"]["asset"] == asset]
+    if faults.empty:
+        return
+    known = faults[faults["onset_known"]]
+    shade(axes, known["begin"], known["end"], color=ORANGE, alpha=0.3, lw=1.5, label="known fault")
+    for time in faults["failure"][~faults["onset_known"] | (faults["failure"] < faults["end"])]:
+        axes.axvline(time, color=DARK, linestyle=":", label="failure")
 
 
 def _timeline(stored: Stored) -> Figure:
-    assets, faults = stored.data["timeline"].groupby("asset"), stored.data["faults"]
-    figure, all_axes = panels(len(assets), 1, 3.2 if len(assets) == 1 else 2.1)
-    for axes, (asset, rows) in zip(all_axes, assets, strict=True):
-        mark_faults(axes, faults[faults["asset"] == asset])
+    figure, assets = by_asset(stored.data["timeline"], 3.2)
+    for axes, asset, rows in assets:
+        mark_faults(axes, stored, asset)
         for training, part in rows.groupby("training"):
             colour, label = (GREY, "score in training") if training else (BLUE, "score")
-            plot_series(axes, part["time"], part["score"], color=colour, lw=0.7, label=label)
+            axes.plot(*broken(part["time"], part["score"]), color=colour, lw=0.7, label=label)
         axes.step(
             rows["time"], rows["threshold"], "--", color=DARK, where="post", label="threshold"
         )
@@ -52,5 +49,5 @@ def _timeline(stored: Stored) -> Figure:
         axes.plot(alarmed["time"], alarmed["score"], ".", color=RED, markersize=4, label="alarm")
         if stored.notes["log_scores"]:
             compress_high_scores(axes, max(rows["threshold"].max(), 1))
-        axes.set(title=shortened(asset), ylabel=fill(f"score ({stored.notes['score_unit']})", 22))
+        axes.set_ylabel(fill(f"score ({stored.notes['score_unit']})", 22))
     return over_time(figure, stored)

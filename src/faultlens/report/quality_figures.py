@@ -1,4 +1,4 @@
-"""The picture of a dataset: when each sensor has readings, and which look wrong."""
+"""The picture of a dataset: when each sensor has readings, or at which speeds it was recorded."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from faultlens.report.style import RED, Figures, panels, shared_legend, shortened
+from faultlens.report.style import BLUE, RED, Figures, panels, shared_legend, shortened
 
 MOST_ASSETS = 3
 MOST_SENSORS = 60
@@ -53,3 +53,17 @@ def _coverage(asset: str, quality: dict[str, Any]) -> Figure:
     if axes.lines:
         shared_legend(figure)
     return figure
+
+
+def recording_figures(quality: dict[str, Any]) -> Figures:
+    """Which conditions were recorded at which speeds."""
+    read = pd.DataFrame([entry for entry in quality["assets"].values() if "error" not in entry])
+    if read.empty:
+        return
+    conditions = read["labels"].replace("", "(no labels)").str.replace(";", " + ")
+    counts = conditions.value_counts(sort=False)
+    figure, (axes,) = panels(1, 1, min(1 + 0.28 * len(counts), 12))
+    axes.plot(read["rpm"], conditions.map(counts.index.get_loc), "o", color=BLUE, alpha=0.5)
+    axes.set_yticks(range(len(counts)), [f"{shortened(c, 50)} ({n})" for c, n in counts.items()])
+    axes.set(xlabel="rpm", ylim=(len(counts) - 0.5, -0.5))
+    yield "recorded_speeds", figure

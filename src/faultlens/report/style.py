@@ -1,6 +1,6 @@
 """The figure style, and the drawing steps that several figures share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,14 @@ import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findSystemFonts, fontManager
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, PercentFormatter
+from PIL import Image
 
-BLUE, RED, GREEN, PINK, ORANGE, SKY = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-)
-GREY, DARK = "#B8B8B8", "#333333"
+BLUE, RED, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+ORANGE, SKY, GREY, DARK = "#E69F00", "#56B4E9", "#B8B8B8", "#333333"
 WIDTH = 9.0  # inches
 _FALLBACK_FONTS = (
     "Noto Sans CJK JP",
@@ -47,7 +42,14 @@ class Stored:
     def label(self, name: str) -> str:
         """An axis label, with the unit if it is known."""
         unit = self.notes["units"].get(name, "")
-        return shortened(name) + (f" ({unit})" if unit and f"{unit}]" not in name else "")
+        named = not unit or f"[{unit}]" in name or f"({unit})" in name
+        return shortened(name) + f" ({unit})" * (not named)
+
+    def figures(self, *entries: tuple[str, str, Callable[["Stored"], Figure]]) -> Figures:
+        """Of these (name, the data that it needs, how to draw it), those whose data have rows."""
+        for name, needs, draw in entries:
+            if len(self.data.get(needs, ())):
+                yield name, draw(self)
 
     @property
     def time_label(self) -> str:
@@ -67,8 +69,14 @@ def use_style() -> None:
 
 
 def save_all(figures: Figures, folder: Path) -> None:
+    """With 256 colours, which takes under half the bytes, here and in the page."""
     for name, figure in figures:
-        figure.savefig(folder / f"{name}.png", metadata={"Software": None})
+        # Not `savefig`, which goes through every figure once more just for the layout.
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        image = image.quantize(method=Image.Quantize.MAXCOVERAGE)
+        image.save(folder / f"{name}.png", dpi=(figure.dpi, figure.dpi))
 
 
 def panels(
@@ -89,12 +97,58 @@ def cluster_style(number: int) -> dict[str, Any]:
     return {"color": colours[(number - 1) % 7], "marker": "os^DvPXh<>"[(number - 1) % 10]}
 
 
-def plot_series(axes: Axes, time: pd.Series, values: pd.Series, **options: Any) -> None:
-    """A line that is broken where the log pauses."""
-    steps = time.diff()
+def broken(time: pd.Series, *values: pd.Series) -> list[np.ndarray]:
+    """The times and values, with an empty point wherever the log pauses."""
+    steps, x = time.diff(), time.to_numpy()
     pauses = np.flatnonzero(steps > 8 * steps.quantile(0.75))
-    x, y = time.to_numpy(), values.to_numpy(float)
-    axes.plot(np.insert(x, pauses, x[pauses]), np.insert(y, pauses, np.nan), **options)
+    ys = (np.insert(y.to_numpy(float), pauses, np.nan) for y in values)
+    return [np.insert(x, pauses, x[pauses]), *ys]
+
+
+def shade(axes: Axes, starts: Any, ends: Any, top: float = 1, **options: Any) -> None:
+    """Stretches of time as one collection, which stays quick where a patch for each would not."""
+    if len(starts):
+        x = np.column_stack([starts, ends, ends]).ravel()
+        inside = np.tile([True, True, False], len(starts))
+        options.setdefault("lw", 0)
+        axes.fill_between(x, 0, top, where=inside, transform=axes.get_xaxis_transform(), **options)
+
+
+def beeswarm(axes: Axes, shap: pd.DataFrame, readings: pd.DataFrame) -> None:
+    """A row of dots for each column of `shap`, as thick as they are dense, the first on top."""
+    rng, edges = np.random.default_rng(0), np.histogram_bin_edges(shap, 100)
+    for row, (name, values) in enumerate(shap.items()):
+        bins = np.digitize(values, edges)
+        density = np.bincount(bins)[bins]
+        height = row + rng.uniform(-0.4, 0.4, len(bins)) * np.sqrt(density / density.max())
+        rank = ((readings[name].rank() - 0.5) / readings[name].count()).fillna(0.5).to_numpy()
+        order = rng.permutation(len(bins))  # so that no kind of row covers the others
+        style: dict[str, Any] = {"cmap": "coolwarm", "vmin": 0, "vmax": 1, "linewidths": 0}
+        size = 18 if len(bins) < 200 else 6
+        dots = axes.scatter(values.iloc[order], height[order], size, rank[order], **style)
+    axes.axvline(0, color=GREY, zorder=0)
+    axes.set_yticks(range(shap.shape[1]), [shortened(name, 44) for name in shap], fontsize=8)
+    axes.set_ylim(shap.shape[1] - 0.4, -0.6)
+    bar = axes.figure.colorbar(dots, ax=axes, label="reading", aspect=40)
+    bar.set_ticks([0, 1], labels=["low", "high"])
+
+
+def confusion(counts: pd.DataFrame, as_shares: bool = False) -> Figure:
+    """What each actual class, a row, was taken for. The colour is the share of the row."""
+    shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
+    width = min(max(4.5 + 0.5 * counts.shape[1], 6.5), 15)
+    figure, (axes,) = panels(1, 1, min(2.4 + 0.34 * len(counts), 14), width)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    figure.colorbar(image, label="share of the row", format=PercentFormatter(1), aspect=30)
+    for row, column in np.argwhere(shares > 0.005 * as_shares) if len(counts) <= 25 else ():
+        text = f"{shares[row, column]:.0%}" if as_shares else f"{counts.iat[row, column]:,}"
+        colour = "white" if shares[row, column] > 0.6 else DARK
+        axes.text(column, row, text, ha="center", va="center", color=colour, size=8)
+    across, down = ([shortened(name, 40) for name in names] for names in counts.axes[::-1])
+    axes.set_xticks(range(len(across)), across, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(down)), down)
+    axes.set(xlabel="predicted", ylabel="actual")
+    return figure
 
 
 def compress_high_scores(axes: Axes, linear_to: float) -> None:
@@ -103,6 +157,17 @@ def compress_high_scores(axes: Axes, linear_to: float) -> None:
         axes.set_yscale("symlog", linthresh=linear_to)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.set_ylim(bottom=0)
+
+
+def by_asset(
+    table: pd.DataFrame, height: float, title: str = ""
+) -> tuple[Figure, list[tuple[Axes, str, pd.DataFrame]]]:
+    """A column of titled panels, each with its asset and its rows. Several are less high."""
+    assets = list(table.groupby("asset"))
+    figure, all_axes = panels(len(assets), 1, height if len(assets) == 1 else 0.75 * height)
+    for axes, (asset, _) in zip(all_axes, assets, strict=True):
+        axes.set_title(": ".join(filter(None, [shortened(asset), title])))
+    return figure, [(axes, *part) for axes, part in zip(all_axes, assets, strict=True)]
 
 
 def over_time(figure: Figure, stored: Stored) -> Figure:

@@ -38,10 +38,4 @@ def _cell(value: Any, column: str) -> str:
         return value.replace(";", "; ") if column == "sensors" else value
     if "alarm_rate" in column or column == "cut":
         return f"{value:.2%}"
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 1000
-        else f"{value:.4g}"
-        if abs(value) >= 1
-        else f"{value:.3g}"
-    )
+    return format(value, ",.0f" if abs(value) >= 1000 else ".4g" if abs(value) >= 1 else ".3g")

@@ -13,10 +13,10 @@ from faultlens.report.style import (
     GREY,
     Figures,
     Stored,
+    broken,
     cluster_style,
     over_time,
     panels,
-    plot_series,
     shortened,
 )
 
@@ -39,15 +39,8 @@ def voyage_figures(stored: Stored) -> Figures:
 
 def _mark_clusters(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
     for number, members in rows[rows["cluster"] > 0].groupby("cluster"):
-        style: dict[str, Any] = {
-            "markersize": 5,
-            "markeredgecolor": "white",
-            "markeredgewidth": 0.4,
-            "ls": "",
-        }
-        axes.plot(
-            members[x], members[y], label=f"cluster {number}", **style, **cluster_style(number)
-        )
+        style: dict[str, Any] = cluster_style(number) | {"label": f"cluster {number}"}
+        axes.plot(members[x], members[y], ms=5, mec="white", mew=0.4, ls="", **style)
 
 
 def _route(stored: Stored, with_anomalies: bool) -> Figure:
@@ -90,7 +83,7 @@ def _in_time(stored: Stored) -> Figure:
     roles = [role for role in ("rpm", "speed") if role in names]
     figure, all_axes = panels(len(roles), 1, 2.7, sharex=True)
     for axes, role in zip(all_axes, roles, strict=True):
-        plot_series(axes, rows["time"], rows[role], color=GREY, lw=0.7)
+        axes.plot(*broken(rows["time"], rows[role]), color=GREY, lw=0.7)
         _mark_clusters(axes, rows, "time", role)
         axes.set_ylabel(stored.label(names[role]))
     all_axes[0].set_title(shortened(stored.notes["main_asset"]))

@@ -1,7 +1,5 @@
 """The warning paper's Figures 16 to 22."""
 
-from typing import Any
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,11 +12,10 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
+    broken,
+    by_asset,
     compress_high_scores,
     over_time,
-    panels,
-    plot_series,
-    shortened,
 )
 
 
@@ -36,33 +33,22 @@ def warning_figures(stored: Stored) -> Figures:
 
 def _mark_defects(axes: Axes, rows: pd.DataFrame, column: str) -> None:
     if len(defects := rows[rows["defect"]]):
-        style: dict[str, Any] = {
-            "color": RED,
-            "markeredgecolor": "black",
-            "markeredgewidth": 0.5,
-            "markersize": 11,
-        }
-        axes.plot(defects["time"], defects[column], "*", label="defect", **style)
-
-
-def _titled(asset: str, title: str) -> str:
-    return f"{shortened(asset)}: {title}" if asset else title
+        at = defects["time"], defects[column]
+        axes.plot(*at, "*", color=RED, mec="black", mew=0.5, ms=11, label="defect")
 
 
 def _failed_sensor(stored: Stored) -> Figure:
-    assets = stored.data["failed_sensor"].groupby("asset")
-    figure, all_axes = panels(len(assets), 1, 2.9)
-    for axes, (asset, rows) in zip(all_axes, assets, strict=True):
-        plot_series(axes, rows["time"], rows["value"], color=BLUE, lw=0.5, label="reading")
+    figure, assets = by_asset(stored.data["failed_sensor"], 2.9)
+    for axes, _, rows in assets:
+        axes.plot(*broken(rows["time"], rows["value"]), color=BLUE, lw=0.5, label="reading")
         _mark_defects(axes, rows, "value")
-        axes.set(title=shortened(asset), ylabel=stored.label(rows["sensor"].iloc[0]))
+        axes.set_ylabel(stored.label(rows["sensor"].iloc[0]))
     return over_time(figure, stored)
 
 
 def _scores(stored: Stored, key: str, title: str, unit: str) -> Figure:
-    assets = stored.data[f"scores_{key}"].groupby("asset")
-    figure, all_axes = panels(len(assets), 1, 2.9)
-    for axes, (asset, rows) in zip(all_axes, assets, strict=True):
+    figure, assets = by_asset(stored.data[f"scores_{key}"], 2.9, title)
+    for axes, _, rows in assets:
         for alarm, part in rows.groupby("alarm"):
             colour, label = (BLUE, "anomalous") if alarm else (GREY, "normal")
             axes.plot(part["time"], part["score"], ".", color=colour, markersize=2.5, label=label)
@@ -70,23 +56,21 @@ def _scores(stored: Stored, key: str, title: str, unit: str) -> Figure:
         _mark_defects(axes, rows, "score")
         if key == "mt":
             compress_high_scores(axes, rows["threshold"].max())
-        axes.set(title=_titled(asset, title), ylabel=f"degree of anomaly\n({unit})")
+        axes.set_ylabel(f"degree of anomaly\n({unit})")
     return over_time(figure, stored)
 
 
 def _detections(stored: Stored) -> Figure:
-    detections, faults = stored.data["detections"], stored.data["faults"]
-    names, spans = stored.notes["detectors"], stored.data["timeline"].groupby("asset")["time"]
-    figure, all_axes = panels(len(spans), 1, 1.3 + 0.35 * len(names))
-    for axes, (asset, span) in zip(all_axes, spans, strict=True):
-        mark_faults(axes, faults[faults["asset"] == asset])
+    detections, names = stored.data["detections"], stored.notes["detectors"]
+    height, title = 1.3 + 0.35 * len(names), "Each tick is a detected row"
+    figure, assets = by_asset(stored.data["timeline"], height, title)
+    for axes, asset, rows in assets:
+        mark_faults(axes, stored, asset)
+        own, span = detections[detections["asset"] == asset], rows["time"]
         for row, name in enumerate(names):
-            times = detections["time"][
-                detections["asset"].eq(asset) & detections["detector"].eq(name)
-            ]
+            times = own["time"][own["detector"] == name]
             colour = DARK if row == len(names) - 1 else BLUE
             axes.plot(times, [row] * len(times), "|", color=colour, markersize=13, mew=0.25)
         axes.set_yticks(range(len(names)), names)
         axes.set(ylim=(len(names) - 0.5, -0.5), xlim=(span.min(), span.max()))
-        axes.set_title(_titled(asset, "Each tick is a detected row"))
     return over_time(figure, stored)
