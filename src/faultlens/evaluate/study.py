@@ -30,6 +30,12 @@ class Study:
         self.claims.append({"claim": text, "verdict": verdict, "evidence": evidence})
 
 
-def ratio(part: float, whole: float) -> float:
-    """NaN where there is nothing to divide by."""
-    return part / whole if whole else float("nan")
+def beside(ours: pd.DataFrame, paper: pd.DataFrame, key: str = "sensor") -> pd.DataFrame:
+    """Our table with the paper's figures for the same rows, and without empty columns."""
+    return ours.merge(paper, "left", key).dropna(axis=1, how="all")
+
+
+def paper_numbers(ours: dict[str, Any], paper: pd.DataFrame) -> pd.DataFrame:
+    """Our value of each quantity that the paper states."""
+    table = pd.Series(ours, name="ours", dtype=float).rename_axis("quantity").reset_index()
+    return table.merge(paper, on="quantity")

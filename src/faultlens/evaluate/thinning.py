@@ -1,11 +1,14 @@
 """Keep few enough rows to draw, and among them every peak and trough."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 MOST_POINTS = 4000
+MOST_PANELS = 4
+Rows = TypeVar("Rows", pd.DataFrame, pd.Series, np.ndarray)
 
 
 def extremes(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -25,9 +28,20 @@ def bucket_edges(rows: int, stretches: Iterable[tuple[int, int, int]]) -> np.nda
     return edges[edges < rows]
 
 
-def thinned(frame: pd.DataFrame, column: str) -> pd.DataFrame:
-    """At most `MOST_POINTS` rows, among them the lowest and highest `column` of every stretch."""
+def thinned(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """At most `MOST_POINTS` rows a column, among them its lowest and highest of every stretch."""
     if len(frame) <= MOST_POINTS:
         return frame
     edges = bucket_edges(len(frame), [(0, len(frame), MOST_POINTS // 2)])
-    return frame.iloc[extremes(frame[column].to_numpy(float), edges)]
+    kept = [extremes(frame[column].to_numpy(float), edges) for column in columns]
+    return frame.iloc[np.unique(np.concatenate(kept))]
+
+
+def spaced(rows: Rows, most: int = MOST_POINTS) -> Rows:
+    """Every row, or of more than `most` every second, third and so on."""
+    return rows[:: len(rows) // most + 1]
+
+
+def most_in_alarm(alarms: Mapping[str, pd.Series]) -> list[str]:
+    """The assets that get a panel, given whether each of their rows is alarmed."""
+    return sorted(sorted(alarms, key=lambda asset: -alarms[asset].mean())[:MOST_PANELS])

@@ -16,6 +16,7 @@ from faultlens.report.style import (
     beeswarm,
     cluster_style,
     panels,
+    shared_legend,
     shortened,
 )
 
@@ -198,7 +199,7 @@ def _silhouettes(stored: Stored) -> Figure:
         )
         axes.set(title=title[0].upper() + title[1:], xlabel="clusters", xticks=rows["clusters"])
     all_axes[0].set_ylabel("mean silhouette")
-    all_axes[-1].legend()
+    shared_legend(figure)
     return figure
 
 

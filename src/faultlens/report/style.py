@@ -183,5 +183,5 @@ def shared_legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    columns = min(len(entries), 6) or 1
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    columns = len(entries) if len(entries) <= 6 else min(-(-len(entries) // 2), 6)
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns or 1)

@@ -62,8 +62,7 @@ def _is_sign(findings: pd.DataFrame, signs: Mapping[str, list[float]]) -> np.nda
         if spectrum == "floor":
             near = findings["hertz"].between(*places).to_numpy()
         else:
-            near = (np.abs(findings["order"].to_numpy()[:, None] - places) < 0.9 / STEPS).any(
-                axis=1
-            )
+            away = np.abs(findings["order"].to_numpy()[:, None] - places)
+            near = (away < 0.9 / STEPS).any(axis=1)
         true |= near & (findings["spectrum"] == spectrum).to_numpy()
     return true

@@ -9,7 +9,7 @@ from faultlens.config.compound import PAPER_METHODS
 from faultlens.evaluate.compound.folds import BASELINES
 from faultlens.evaluate.compound.scores import multilabel_scores
 from faultlens.evaluate.compound.splits import MEANINGS
-from faultlens.evaluate.study import Study
+from faultlens.evaluate.study import Study, beside
 from faultlens.vibration.segments import Segments
 
 QUALITY = ["precision", "recall", "f1", "hamming_loss", "subset_accuracy"]
@@ -63,8 +63,7 @@ def _failure_modes(data: Segments, plans: pd.DataFrame) -> pd.DataFrame:
         lowest_rpm=("rpm", "min"),
         highest_rpm=("rpm", "max"),
     )
-    table = table.merge(plans, how="left", on="labels").dropna(axis=1, how="all")
-    return table.rename(columns={"labels": "condition"})
+    return beside(table, plans, "labels").rename(columns={"labels": "condition"})
 
 
 def _claims(study: Study, table: pd.DataFrame) -> None:

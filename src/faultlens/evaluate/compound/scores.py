@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from faultlens.classify.labelsets import indicators
+from faultlens.evaluate.metrics import rates
 
 
 def multilabel_scores(pairs: pd.DataFrame, labels: Sequence[str]) -> dict[str, float]:
     """From `actual` and `predicted`. Precision, recall and F1 are means over the samples, as in
     the paper's Eq. 1 to 3; their `weighted_` forms are means over the labels, by support."""
     actual, predicted, counts = _distinct(pairs, labels)
-    right, true, named = ((rows).sum(axis=1) for rows in (actual & predicted, actual, predicted))
-    by_sample = _rates(right, true, named) | {
+    right, true, named = (rows.sum(axis=1) for rows in (actual & predicted, actual, predicted))
+    by_sample = rates(right, true, named) | {
         "hamming_loss": (actual != predicted).mean(axis=1),
         "subset_accuracy": (actual == predicted).all(axis=1),
     }
@@ -27,7 +28,7 @@ def multilabel_scores(pairs: pd.DataFrame, labels: Sequence[str]) -> dict[str, f
 def label_scores(pairs: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
     actual, predicted, counts = _distinct(pairs, labels)
     right, true, named = (counts @ rows for rows in (actual & predicted, actual, predicted))
-    return pd.DataFrame({"label": labels, "support": true} | _rates(right, true, named))
+    return pd.DataFrame({"label": labels, "support": true} | rates(right, true, named))
 
 
 def verdicts(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -43,12 +44,3 @@ def _distinct(pairs: pd.DataFrame, labels: Sequence[str]) -> tuple[np.ndarray, .
     counts = pairs.groupby(["actual", "predicted"]).size()
     sides = (indicators(counts.index.get_level_values(side), labels) for side in (0, 1))
     return (*sides, counts.to_numpy())
-
-
-def _rates(right: np.ndarray, true: np.ndarray, named: np.ndarray) -> dict[str, np.ndarray]:
-    """Naming nothing scores 0."""
-    return {
-        "precision": right / np.maximum(named, 1),
-        "recall": right / np.maximum(true, 1),
-        "f1": 2 * right / np.maximum(true + named, 1),
-    }

@@ -10,11 +10,7 @@ from faultlens.evaluate.detection.alarm_tables import alarm_tables
 from faultlens.evaluate.detection.anomaly_paper import anomaly_study
 from faultlens.evaluate.detection.board import detection_board
 from faultlens.evaluate.detection.judgement import judge, leaders
-from faultlens.evaluate.detection.overview import (
-    describe_alarms,
-    describe_model,
-    key_figures,
-)
+from faultlens.evaluate.detection.overview import describe_alarms, describe_model, key_figures
 from faultlens.evaluate.detection.run import Runs
 from faultlens.evaluate.detection.warning_paper import warning_study
 from faultlens.evaluate.study import Study

@@ -20,7 +20,8 @@ from faultlens.evaluate.detection.anomaly_clusters import (
 from faultlens.evaluate.detection.rows import row_metrics
 from faultlens.evaluate.detection.run import Run, Runs
 from faultlens.evaluate.detection.timelines import shown_assets
-from faultlens.evaluate.study import Study
+from faultlens.evaluate.study import Study, beside, paper_numbers
+from faultlens.evaluate.thinning import spaced
 from faultlens.logs.names import matching
 
 ROLES = {
@@ -45,12 +46,14 @@ def anomaly_study(
     status = pd.concat({asset: _status(run, settings) for asset, run in runs.items()})
     rng = np.random.default_rng(seed)
 
-    features = _feature_table(runs).merge(paper["anomaly_table2"], "left", "sensor")
-    study.tables["table2_features"] = features.dropna(axis=1, how="all")
+    study.tables["table2_features"] = beside(_feature_table(runs), paper["anomaly_table2"])
     study.tables["cuts"] = _cut_table(runs, settings)
     drawn = np.sort(rng.permutation(len(inputs))[:MOST_DRAWN])
     study.figure_data |= {"inputs": inputs.iloc[drawn], "cuts": study.tables["cuts"]}
-    study.figure_data |= {"scores": _histogram(scores["score"]), **_correlations(runs)}
+    study.figure_data |= {
+        "scores": _histogram(scores["score"]),
+        "correlations": _correlations(runs),
+    }
     if len(shap):
         # Every anomaly, as far as they can be drawn, and a sample of the rest.
         order = np.lexsort([rng.random(len(shap)), ~scores["alarm"][shap.index].to_numpy()])
@@ -86,12 +89,7 @@ def anomaly_study(
         clusters = {asset: rows.droplevel(0) for asset, rows in anomalies.clusters.groupby(level=0)}
     else:
         study.findings.append("Fewer than three rows are anomalous, so none are clustered.")
-    ours = (
-        pd.Series(numbers, name="ours", dtype=float)
-        .reset_index()
-        .rename(columns={"index": "quantity"})
-    )
-    study.tables["paper_numbers"] = ours.merge(paper["anomaly_numbers"], on="quantity")
+    study.tables["paper_numbers"] = paper_numbers(numbers, paper["anomaly_numbers"])
     _operating_figures(study, runs, inputs, status, settings, drawn)
     if settings.detector == "forest":  # the claims are about nothing else
         judge_claims(study, anomalies, status)
@@ -143,7 +141,8 @@ def _feature_table(runs: Runs) -> pd.DataFrame:
 def _cut_table(runs: Runs, settings: Anomaly) -> pd.DataFrame:
     """What each cut would flag, before any persistence rule."""
     truth = np.concatenate([run.truth(run.tested.index) for run in runs.values()])
-    rows = []
+    scores = np.concatenate([run.tested["score"] for run in runs.values()])
+    detector, rows = next(iter(runs.values())).monitor.terms[0].fit.detector, []
     for cut in settings.cuts:
         alarming = settings.model_copy(update={"cut": cut, "threshold": None})
         limits = [
@@ -152,9 +151,8 @@ def _cut_table(runs: Runs, settings: Anomaly) -> pd.DataFrame:
             for term, rows in run.monitor.periods(run.tested)
         ]
         limit = pd.concat(limits).to_numpy()
-        flagged = np.concatenate([run.tested["score"] for run in runs.values()]) > limit
+        flagged = scores > limit
         row = {"cut": cut, "threshold": np.median(limit), "rows_flagged": int(flagged.sum())}
-        detector = next(iter(runs.values())).monitor.terms[0].fit.detector
         if isinstance(detector, Forest):
             row["path_length"] = detector.normalizer - row["threshold"]
             row["eq1_score"] = 2 ** (-row["path_length"] / detector.normalizer)
@@ -167,7 +165,7 @@ def _histogram(scores: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"left": edges[:-1], "right": edges[1:], "rows": counts})
 
 
-def _correlations(runs: Runs) -> dict[str, pd.DataFrame]:
+def _correlations(runs: Runs) -> pd.DataFrame:
     """Figure 7: within each group of sensors, or among all sensors if there are no groups."""
     run = runs[shown_assets(runs)[0]]
     columns = run.quality["columns"]
@@ -181,7 +179,7 @@ def _correlations(runs: Runs) -> dict[str, pd.DataFrame]:
         .assign(group=group)
         for group, members in groups.items()
     ]
-    return {"correlations": pd.concat(pairs, ignore_index=True)}
+    return pd.concat(pairs, ignore_index=True)
 
 
 def _instances(
@@ -199,9 +197,7 @@ def _instances(
         | {f"{name}_contribution": contributions.loc[time] for name, time in times.items()}
     ).reset_index(names="sensor")
     study.figure_data["instances"] = table
-    study.tables["table3_instances"] = table.merge(paper, "left", "sensor").dropna(
-        axis=1, how="all"
-    )
+    study.tables["table3_instances"] = beside(table, paper)
     study.figure_notes["instances"] = {
         name: {
             "time": str(pd.Timestamp(time)),
@@ -237,7 +233,6 @@ def _operating_figures(
         if role not in names and spare:
             names[role] = spare.pop(0)
             status[role] = inputs[names[role]]
-    clustered = np.flatnonzero(status["cluster"])
-    rows = np.union1d(drawn, clustered[:: len(clustered) // MOST_DRAWN + 1])
+    rows = np.union1d(drawn, spaced(np.flatnonzero(status["cluster"]), MOST_DRAWN))
     study.figure_data["operation"] = status.iloc[rows].reset_index(names=["asset", "time"])
     study.figure_notes |= {"roles": names, "main_asset": max(runs, key=lambda a: len(runs[a].ids))}

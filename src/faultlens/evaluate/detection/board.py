@@ -94,10 +94,8 @@ def _alarms(
     trained_to = pd.Timestamp.min if run.in_sample else run.monitor.terms[0].trained_to
     limits = scores["threshold"][peaks]
     for alarm, at, limit, rows in zip(alarms.itertuples(), peaks, limits, counts, strict=True):
-        margin, stuck = (
-            max(alarm.end - alarm.start, MARGIN * run.step),
-            named[alarm.id][0].kind == "stuck",
-        )
+        margin = max(alarm.end - alarm.start, MARGIN * run.step)
+        stuck = named[alarm.id][0].kind == "stuck"
         during = [f for f in run.faults if f.begin <= alarm.end and alarm.start <= f.end]
         tags = ["still in alarm"] * (alarm.end == last) + ["sensor fault"] * stuck
         if alarm.end <= trained_to:
@@ -127,7 +125,8 @@ def _faults(run: Run, table: pd.DataFrame, alarms: pd.DataFrame) -> Iterator[dic
     """`table` has a row for each of the asset's tested faults."""
     tested = dict(zip(map(id, run.tested_faults), table.itertuples(), strict=False))
     for fault in run.faults:
-        if not fault.covers(run.scores.index).any() and id(fault) not in tested:
+        judged = tested.get(id(fault))
+        if not (judged or fault.covers(run.scores.index).any()):
             continue
         fails = not fault.onset_known or fault.failure < fault.end
         row = {
@@ -139,11 +138,11 @@ def _faults(run: Run, table: pd.DataFrame, alarms: pd.DataFrame) -> Iterator[dic
             "when": run.clock.span(
                 fault.begin if fault.onset_known else fault.failure, fault.failure
             ),
-            "verdict": "missed" if id(fault) in tested else "not counted",
-            "timing": "" if id(fault) in tested else "It lies in the training period.",
+            "verdict": "missed" if judged else "not counted",
+            "timing": "" if judged else "It lies in the training period.",
         }
-        if id(fault) in tested and tested[id(fault)].found:
-            raised = tested[id(fault)].first_alarm
+        if judged and judged.found:
+            raised = judged.first_alarm
             first = max(raised, fault.begin)
             delay, lead = first - fault.begin, fault.failure - first
             words = [f"{lasting(delay)} after it began" if delay else "already on when it began"]
@@ -160,7 +159,7 @@ def _faults(run: Run, table: pd.DataFrame, alarms: pd.DataFrame) -> Iterator[dic
                 "delay": delay,
                 "lead": lead if early else pd.NaT,
             }
-        elif id(fault) in tested:
+        elif judged:
             brief = alarms["id"][(alarms["start"] <= fault.end) & (alarms["end"] >= fault.begin)]
             if len(brief):
                 row |= {"timing": "Only an alarm too brief to count.", "alarm": brief.iloc[-1]}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from faultlens.evaluate.detection.run import Run, Runs
-from faultlens.evaluate.study import ratio
+from faultlens.evaluate.metrics import ratio
 from faultlens.evaluate.truth import Fault
 from faultlens.explain.alarms import LEAST_SHARE, number_alarms
 

@@ -47,21 +47,7 @@ def judge(study: Study, runs: Runs, settings: Detection, leaderboard: pd.DataFra
         text = (
             f"An alarm falls in {figures['faults_found']} of {counted(len(faults), 'known fault')}"
         )
-        if ahead and "named_lead_days" in faults:
-            leads = faults["named_lead_days"].dropna()
-            text += f". Warned of with a true sensor among the first three: {len(leads)}"
-            if len(leads):
-                chances = faults["chance_of_named_lead"].dropna()
-                text += (
-                    f", by a median of {leads.median():.1f} days. Shifted in time, the same alarms "
-                    f"warn as early in {chances.mean():.0%} of the shifts"
-                )
-        elif ahead and figures["faults_found"] and len(leads := faults["lead_days"].dropna()):
-            text += (
-                f", a median of {leads.median():.1f} days ahead. Shifted in time, the same alarms "
-                f"warn as early in {faults['chance_of_lead'].mean():.0%} of the shifts"
-            )
-        study.findings.append(f"{text}.")
+        study.findings.append(f"{text}{_describe_leads(faults) if ahead else ''}.")
     if len(naming := naming_table(runs)):
         study.tables["naming"] = naming
         study.metrics["naming"] = naming.set_index("method").to_dict("index")
@@ -71,6 +57,19 @@ def judge(study: Study, runs: Runs, settings: Detection, leaderboard: pd.DataFra
             f"z-score has {largest:.2f} and chance {chance:.2f}."
         )
     _describe_unused_truth(study, runs)
+
+
+def _describe_leads(faults: pd.DataFrame) -> str:
+    """Of the alarms that name a true sensor, where those are known."""
+    named = "named_" * ("named_lead_days" in faults)
+    leads, chances = faults[f"{named}lead_days"].dropna(), faults[f"chance_of_{named}lead"]
+    text = f". Warned of with a true sensor among the first three: {len(leads)}" * bool(named)
+    if len(leads):
+        text += (
+            f", a median of {leads.median():.1f} days ahead. Shifted in time, the same alarms "
+            f"warn as early in {chances.mean():.0%} of the shifts"
+        )
+    return text
 
 
 def _describe_unused_truth(study: Study, runs: Runs) -> None:

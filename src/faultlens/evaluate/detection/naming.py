@@ -3,7 +3,7 @@
 import pandas as pd
 
 from faultlens.evaluate.detection.run import Runs
-from faultlens.evaluate.ranking import method_means, ranking_scores
+from faultlens.evaluate.metrics import method_means, ranking_scores
 
 
 def naming_table(runs: Runs) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from faultlens.detect.monitor import latch
 from faultlens.evaluate.detection.run import Run, Runs
-from faultlens.evaluate.study import ratio
+from faultlens.evaluate.metrics import ratio
 
 
 def row_metrics(alarm: np.ndarray, truth: np.ndarray) -> dict[str, float]:

@@ -31,9 +31,8 @@ class Run:
 
     @cached_property
     def clock(self) -> Clock:
-        return Clock(
-            self.monitor.reading.get("timezone"), self.quality["clock"] == "UTC", self.step
-        )
+        zone = self.monitor.reading.get("timezone")
+        return Clock(zone, self.quality["clock"] == "UTC", self.step)
 
     @cached_property
     def inputs(self) -> pd.DataFrame:

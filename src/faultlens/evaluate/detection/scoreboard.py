@@ -50,12 +50,13 @@ def contest(
             marks.append(time.perf_counter())
             for stage, start, stop in zip(seconds, marks, marks[1:], strict=False):
                 seconds[stage] += stop - start
-        name = f"PyOD {PEERS[detector]}" if detector in PEERS else DETECTORS[detector][0]
-        table = detection_table(own, name)
-        naming = naming_table(own) if detector not in PEERS else pd.DataFrame()
-        hits = dict(zip(naming.get("method", []), naming.get("hit_rate", []), strict=True))
         if detector in PEERS:
+            name, naming = f"PyOD {PEERS[detector]}", pd.DataFrame()
             del seconds["explain_seconds"]
+        else:
+            name, naming = DETECTORS[detector][0], naming_table(own)
+        table = detection_table(own, name)
+        hits = dict(zip(naming.get("method", []), naming.get("hit_rate", []), strict=True))
         rows.append(
             table.iloc[0].to_dict()
             | _events(own, settings)

@@ -3,27 +3,21 @@
 import pandas as pd
 
 from faultlens.evaluate.detection.run import Runs
-from faultlens.evaluate.thinning import thinned
+from faultlens.evaluate.thinning import most_in_alarm, thinned
 from faultlens.stacking import stack
-
-MOST_PANELS = 4
 
 
 def shown_assets(runs: Runs) -> list[str]:
-    """The assets that get a panel: those that spend the most time in alarm."""
-    ranked = sorted(runs, key=lambda asset: -runs[asset].tested["alarm"].mean())
-    return sorted(ranked[:MOST_PANELS])
+    return most_in_alarm({asset: run.tested["alarm"] for asset, run in runs.items()})
 
 
 def timeline(runs: Runs, assets: list[str]) -> pd.DataFrame:
     """Scores, thresholds and alarms, and which rows were trained on."""
     frames = {}
     for asset in assets:
-        run = runs[asset]
-        held_out = run.scores.index.isin(run.tested.index)
-        frames[asset] = thinned(run.scores.assign(training=~held_out), "score").reset_index(
-            names="time"
-        )
+        scores = runs[asset].scores
+        scores = scores.assign(training=~scores.index.isin(runs[asset].tested.index))
+        frames[asset] = thinned(scores, "score").reset_index(names="time")
     return stack(frames)
 
 

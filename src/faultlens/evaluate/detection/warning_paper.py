@@ -11,7 +11,7 @@ import pandas as pd
 from faultlens.config.detection import Detection, EarlyWarning
 from faultlens.config.variants import Variant
 from faultlens.evaluate.detection.overview import DETECTORS, key_figures
-from faultlens.evaluate.detection.run import Runs
+from faultlens.evaluate.detection.run import Run, Runs
 from faultlens.evaluate.detection.timelines import shown_assets
 from faultlens.evaluate.detection.warning_claims import judge_claims
 from faultlens.evaluate.detection.warning_tables import (
@@ -22,9 +22,11 @@ from faultlens.evaluate.detection.warning_tables import (
     selection_table,
     sensor_table,
 )
-from faultlens.evaluate.study import Study
+from faultlens.evaluate.study import Study, beside, paper_numbers
 from faultlens.evaluate.thinning import thinned
 from faultlens.stacking import stack
+
+MOST_TICKS = 20_000
 
 
 def warning_study(
@@ -83,8 +85,8 @@ def warning_study(
         study.metrics["selected_gamma"] = next(
             iter(selection["gamma"][selection["selected"]]), None
         )
-        attribution = defect_table(main, mt).merge(paper["warning_table3"], "left", "sensor")
-        study.tables["table3_defect_attribution"] = attribution.dropna(axis=1, how="all")
+        attribution = beside(defect_table(main, mt), paper["warning_table3"])
+        study.tables["table3_defect_attribution"] = attribution
         counts = month_before_table(main, mt, name)
         study.tables["table4_month_before"] = counts.merge(
             paper["warning_table4"], "left", "method"
@@ -99,8 +101,7 @@ def warning_study(
         "training rows per model": np.median([term.rows for term in terms]),
         "test rows per model": len(next(iter(main.values())).scores) / len(terms),
     }
-    ours = pd.DataFrame({"quantity": list(numbers), "ours": list(numbers.values())})
-    study.tables["paper_numbers"] = ours.merge(paper["warning_numbers"], on="quantity")
+    study.tables["paper_numbers"] = paper_numbers(numbers, paper["warning_numbers"])
     _figure_data(study, main, mt, grid, cuts | {name: main})
     study.figure_notes["nu"] = settings.nu
     if settings.detector == "svm":  # the claims are about nothing else
@@ -122,6 +123,12 @@ def _rate_before(runs: Runs) -> float:
     return pd.concat(alarms).mean() if alarms else np.nan
 
 
+def _ticks(run: Run) -> pd.DataFrame:
+    """The detected rows. Of a long log, one in each stretch that has any."""
+    stretch = run.scores.index.searchsorted(run.ids.index) * MOST_TICKS // max(len(run.scores), 1)
+    return run.ids[np.diff(stretch, prepend=-1) > 0].reset_index()
+
+
 def _figure_data(
     study: Study, main: Runs, mt: Runs, grid: dict[float, Runs], detectors: dict[str, Runs]
 ) -> None:
@@ -132,8 +139,9 @@ def _figure_data(
         kept = {}
         for asset, frame in frames.items():
             frame = frame.assign(defect=frame.index.isin([t for a, _, t in defects if a == asset]))
-            drawn = frame.index.isin(thinned(frame, column).index)
-            kept[asset] = frame[drawn | frame["defect"] | frame.get("alarm", False)]
+            parts = frame.groupby("alarm") if "alarm" in frame else [(False, frame)]
+            drawn = [time for _, part in parts for time in thinned(part, column).index]
+            kept[asset] = frame[frame.index.isin(drawn) | frame["defect"]]
         return stack({asset: frame.reset_index(names="time") for asset, frame in kept.items()})
 
     watched = {}
@@ -148,7 +156,7 @@ def _figure_data(
         if scores := {asset: runs[asset].scores for asset in assets if asset in runs}:
             study.figure_data[f"scores_{key}"] = marked(scores, "score")
     study.figure_data["detections"] = pd.concat(
-        stack({a: runs[a].ids.reset_index() for a in assets if a in runs}).assign(detector=label)
+        stack({a: _ticks(runs[a]) for a in assets if a in runs}).assign(detector=label)
         for label, runs in detectors.items()
         if set(runs) & set(assets)
     )

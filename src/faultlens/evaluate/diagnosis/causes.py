@@ -4,7 +4,7 @@ import pandas as pd
 
 from faultlens.classify.cases import NORMAL
 from faultlens.classify.samples import Samples
-from faultlens.evaluate.ranking import method_means, ranking_scores
+from faultlens.evaluate.metrics import method_means, ranking_scores
 from faultlens.evaluate.study import Study
 from faultlens.explain.diagnoses import Explanations
 

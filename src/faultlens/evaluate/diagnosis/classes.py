@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_fscore_support
+
+from faultlens.evaluate.metrics import rates
 
 CONFIDENCE_BINS = 10
 
@@ -10,13 +11,10 @@ CONFIDENCE_BINS = 10
 def class_scores(actual: pd.Series, predicted: pd.Series) -> pd.DataFrame:
     """Precision, recall and F1 of each class that occurs."""
     labels = pd.Index(sorted(actual.unique()), name="label")
-    # As numbers, because scikit-learn sorts the names of all rows several times over.
     truth, named = labels.get_indexer(actual), labels.get_indexer(predicted)
-    figures = precision_recall_fscore_support(
-        truth, named, labels=range(len(labels)), zero_division=0
-    )
-    table = pd.DataFrame(dict(zip(("precision", "recall", "f1", "rows"), figures, strict=True)))
-    return table.assign(rows=table["rows"].astype(int)).set_axis(labels)
+    counted = truth[truth == named], truth, named[named >= 0]
+    right, rows, calls = (np.bincount(numbers, minlength=len(labels)) for numbers in counted)
+    return pd.DataFrame(rates(right, rows, calls) | {"rows": rows}, labels)
 
 
 def summary(actual: pd.Series, predicted: pd.Series) -> dict[str, float]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import faultlens.evaluate.diagnosis.classes as classes
 from faultlens.classify.cases import NORMAL
-from faultlens.classify.samples import NO_CASE, Samples
+from faultlens.classify.samples import NO_CASE
 from faultlens.evaluate.diagnosis.claims import judge_claims
 from faultlens.evaluate.diagnosis.run import Outcome
 from faultlens.evaluate.study import Study
@@ -53,7 +54,7 @@ def _beside(table: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
 
 
 def _table2(study: Study, main: Outcome, paper: pd.DataFrame) -> None:
-    samples: Samples = main.samples
+    samples = main.samples
     if samples.cases.empty:
         return
     rows = samples.rows[samples.rows["case"] != NO_CASE]
@@ -115,8 +116,13 @@ def _top(values: pd.Series) -> list[str]:
     return list(sizes[sizes > 0].nlargest(TOP).index)
 
 
-def _overlap(first: pd.Series, second: pd.Series) -> int:
-    return len(set(_top(first)) & set(_top(second)))
+def _agreement(values: pd.DataFrame, pairs: list[Any]) -> dict[str, Any]:
+    tops = [(_top(values.loc[one]), _top(values.loc[other])) for one, other in pairs]
+    return {
+        "pairs": len(pairs),
+        "common_of_top_20": np.mean([len(set(one) & set(other)) for one, other in tops]),
+        "same_first": np.mean([one[:1] == other[:1] for one, other in tops]),
+    }
 
 
 def _one_row(study: Study, main: Outcome, explanations: Explanations) -> None:
@@ -149,16 +155,7 @@ def _one_row(study: Study, main: Outcome, explanations: Explanations) -> None:
         "LIME and LIME with another seed, the row of Figure 6": repeats,
     }
     used = study.metrics["features"]
-    table = pd.DataFrame(
-        {"comparison": name, "pairs": len(found)}
-        | {"common_of_top_20": np.mean([_overlap(values.loc[a], values.loc[b]) for a, b in found])}
-        | {
-            "same_first": np.mean(
-                [_top(values.loc[a])[:1] == _top(values.loc[b])[:1] for a, b in found]
-            )
-        }
-        for name, found in compared.items()
-    )
+    table = pd.DataFrame({"comparison": k} | _agreement(values, v) for k, v in compared.items())
     study.tables["explainer_agreement"] = table.assign(chance=min(TOP, used) ** 2 / used)
     names = ("top20_overlap", "mean_top20_overlap", "lime_repeatability")
     study.metrics |= dict(zip(names, table["common_of_top_20"], strict=True))

@@ -13,9 +13,10 @@ from faultlens.evaluate.forecast.board import forecast_board
 from faultlens.evaluate.forecast.masks import mask_scores
 from faultlens.evaluate.forecast.paper import paper_study
 from faultlens.evaluate.forecast.run import Run, Runs, gathered
-from faultlens.evaluate.forecast.scores import error_table, key_figures, warning_table
+from faultlens.evaluate.forecast.scores import error_table, key_figures, mean_errors, warning_table
 from faultlens.evaluate.forecast.views import close_up, timeline
 from faultlens.evaluate.study import Study
+from faultlens.evaluate.thinning import most_in_alarm
 from faultlens.evaluate.variants import compare_variants
 from faultlens.explain.forecast_alarms import ALARM_COLUMNS, SENSOR_COLUMNS, regions
 from faultlens.forecast.triggers import crossings
@@ -57,8 +58,7 @@ def evaluate(
 def _errors(study: Study, runs: Runs) -> None:
     run = next(iter(runs.values()))
     study.tables["errors"] = errors = error_table(runs)
-    by_method = errors.groupby("method", sort=False)[["scaled_mse", "mse", "mae"]].mean()
-    study.metrics["baselines"] = by_method.assign(rmse=by_method["mse"] ** 0.5)[1:].to_dict("index")
+    study.metrics["baselines"] = mean_errors(errors)[1:].to_dict("index")
     study.metrics |= {"network": run.model["architecture"], "unit": run.unit}
     for horizon, rows in errors.groupby("horizon", sort=False):
         own, rivals = rows["rmse"].iloc[0], rows[1:].set_index("method")["rmse"]
@@ -85,10 +85,8 @@ def _warnings(study: Study, runs: Runs) -> None:
     if figures["false_alarms"] and figures["days"] >= 7:
         text += f" ({figures['false_alarms_per_30_days']:.1f} per 30 days)"
     if figures["faults"]:
-        text += (
-            f". Warned of: {figures['faults_warned']} of {counted(figures['faults'], 'crossing')}"
-        )
-        text += " of the limit"
+        crossed = counted(figures["faults"], "crossing")
+        text += f". Warned of: {figures['faults_warned']} of {crossed} of the limit"
     elif faults.empty:
         text += ". The limit was never crossed in the test part"
     if figures["faults_warned"]:
@@ -178,10 +176,7 @@ def _models(study: Study, runs: Runs) -> None:
         row = dict(zip(("training", "validation", "test"), record["parts"], strict=True))
         row = {f"{part}_from": pd.Timestamp(time) for part, time in row.items()}
         row |= {"windows": record["windows"], "steps": grid.steps, "step": spell(grid.step)}
-        row |= {
-            "stride": spell(grid.between_forecasts),
-            "epochs": len(record["history"]),
-        }
+        row |= {"stride": spell(grid.between_forecasts), "epochs": len(record["history"])}
         return pd.DataFrame([row | {"sensors": ";".join(run.inputs)}])
 
     study.tables["models"] = models = gathered(runs, model)
@@ -203,7 +198,7 @@ def _models(study: Study, runs: Runs) -> None:
 
 def _views(study: Study, runs: Runs) -> None:
     run, worst = next(iter(runs.values())), gravest(runs, 2)
-    shown = sorted(runs, key=lambda asset: -runs[asset].forecasts["alarm"].mean())[:4]
+    shown = most_in_alarm({asset: one.forecasts["alarm"] for asset, one in runs.items()})
     study.figure_data["timeline"] = gathered({asset: runs[asset] for asset in shown}, timeline)
     numbers = numbered_through(runs, worst)["id"]
     for rank, (index, moment) in enumerate(worst.iterrows(), start=1):

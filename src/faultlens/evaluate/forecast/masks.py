@@ -7,7 +7,7 @@ import pandas as pd
 
 from faultlens.config.scenarios import FAULT, HARMLESS
 from faultlens.evaluate.forecast.crossings import PATIENCE
-from faultlens.evaluate.ranking import method_means
+from faultlens.evaluate.metrics import method_means
 from faultlens.logs.names import matching
 
 METHODS = {

@@ -14,8 +14,9 @@ from faultlens.config.variants import Variant
 from faultlens.detect.timing import PAUSE
 from faultlens.evaluate.forecast.masks import explanation_of, papers_protocol
 from faultlens.evaluate.forecast.run import NAMES, Run, Runs, gathered
-from faultlens.evaluate.forecast.views import MOST_POINTS, close_up
+from faultlens.evaluate.forecast.views import close_up
 from faultlens.evaluate.study import Study
+from faultlens.evaluate.thinning import spaced, thinned
 from faultlens.forecast.triggers import crossings
 
 HOUR = timedelta(hours=1)
@@ -137,11 +138,11 @@ def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
     if len(gaps) > STOPS:
         joined, gaps = joined.head(gaps["row"].iloc[STOPS]), gaps.head(STOPS)
     data = {
-        "correlations": training[names].iloc[:: len(training) // 20_000 + 1].corr(),
+        "correlations": spaced(training[names], 20_000).corr(),
         "ranking": run.ranking,
         "shap": run.shap,
         "interpolation": _longest_dropout(run.readings[used]),
-        "joined": joined.iloc[:: len(joined) // MOST_POINTS + 1],
+        "joined": thinned(joined, "reading"),
         "stops": gaps[["row", "since", "time"]],
     }
     if len(faults := crossings(target, run.alarming, run.pause)):
@@ -151,7 +152,7 @@ def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
         )
         fullest = max(spans, key=lambda span: len(target.loc[span]))  # not one across a stop
         rows = run.readings.loc[fullest, used[:6]]
-        data["scenario"] = rows.iloc[:: len(rows) // MOST_POINTS + 1]
+        data["scenario"] = spaced(rows)
         events = run.events[run.events["start"].between(rows.index[0], rows.index[-1])]
         data["scenario_events"] = events.dropna(subset="end")
     explained = [explanation_of(f, run.moments, run.pause) for _, f in run.faults.iterrows()]
@@ -172,4 +173,4 @@ def _longest_dropout(readings: pd.DataFrame) -> pd.DataFrame:
     margin = max(2 * age.max(), 20)
     series = readings.iloc[max(last - age.max() - margin, 0) : last + margin, column]
     table = {"sensor": series.name, "before": series, "after": series.interpolate()}
-    return pd.DataFrame(table).reset_index()
+    return spaced(pd.DataFrame(table)).reset_index()

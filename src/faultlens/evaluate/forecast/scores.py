@@ -9,7 +9,7 @@ import pandas as pd
 from faultlens.evaluate.forecast.crossings import chance_of_warning, judge_alarms, judge_crossings
 from faultlens.evaluate.forecast.masks import mask_scores
 from faultlens.evaluate.forecast.run import Run, Runs, gathered
-from faultlens.evaluate.study import ratio
+from faultlens.evaluate.metrics import ratio
 
 
 def error_table(runs: Runs) -> pd.DataFrame:
@@ -31,6 +31,12 @@ def error_table(runs: Runs) -> pd.DataFrame:
     return table.reset_index().sort_values(
         "horizon", key=pd.to_timedelta, kind="stable", ignore_index=True
     )
+
+
+def mean_errors(errors: pd.DataFrame) -> pd.DataFrame:
+    """Of an `error_table`, each method's means over the horizons. The network comes first."""
+    means = errors.groupby("method", sort=False)[["scaled_mse", "mse", "mae"]].mean()
+    return means.assign(rmse=means["mse"] ** 0.5)
 
 
 def warning_figures(runs: Runs, method: str | None = None) -> dict[str, Any]:
@@ -67,9 +73,8 @@ def warning_table(runs: Runs) -> pd.DataFrame:
 
 def key_figures(runs: Runs) -> dict[str, Any]:
     """The figures by which variants are compared. Errors are means over the horizons."""
-    errors = error_table(runs).groupby("method", sort=False)[["scaled_mse", "mse", "mae"]].mean()
-    figures = errors.iloc[0].to_dict() | {"rmse": errors["mse"].iloc[0] ** 0.5}
-    figures["best_baseline_mse"] = errors["mse"].iloc[1:].min()
+    errors = mean_errors(error_table(runs))
+    figures = errors.iloc[0].to_dict() | {"best_baseline_mse": errors["mse"].iloc[1:].min()}
     rows = gathered(runs, lambda run: run.forecasts).dropna(subset="actual")
     if "high" in rows:
         figures["band_coverage"] = rows["actual"].between(rows["low"], rows["high"]).mean()

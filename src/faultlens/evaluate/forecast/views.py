@@ -1,23 +1,17 @@
 """The data behind a forecast analysis's timeline and close-ups."""
 
-import numpy as np
 import pandas as pd
 
 from faultlens.evaluate.forecast.masks import explanation_of, signs_of, true_shares
 from faultlens.evaluate.forecast.run import Run
-
-MOST_POINTS = 6000
+from faultlens.evaluate.thinning import spaced, thinned
 
 
 def timeline(run: Run) -> pd.DataFrame:
     """The longest horizon's forecasts. Of too many, each stretch keeps its extremes."""
     rows = run.forecasts[run.forecasts["horizon"] == run.grid.labels[-1]].reset_index(drop=True)
     rows["alarm"] = run.forecasts.groupby("issued")["alarm"].any().to_numpy()
-    if len(rows) <= MOST_POINTS:
-        return rows
-    values = rows[["actual", "predicted", "alarm"]].astype(float).fillna(rows["predicted"].median())
-    stretches = values.groupby(rows.index * (MOST_POINTS // 4) // len(rows))
-    return rows.loc[np.unique([stretches.idxmax(), stretches.idxmin()])]
+    return thinned(rows, "actual", "predicted", "alarm")
 
 
 def close_up(run: Run, number: int) -> dict[str, pd.DataFrame]:
@@ -27,15 +21,13 @@ def close_up(run: Run, number: int) -> dict[str, pd.DataFrame]:
     for _, fault in run.faults.iterrows():
         if explanation_of(fault, run.moments, run.pause) == number:
             signs = signs_of(fault, run.events, run.pause)
-    since, until = (
-        cells["start"].min(),
-        moment["time"].iloc[0] + run.grid.window / 4 + run.pause / 2,
-    )
+    since = cells["start"].min()
+    until = moment["time"].iloc[0] + run.grid.window / 4 + run.pause / 2
     forecasts = run.forecasts[run.forecasts["horizon"] == moment["horizon"].iloc[0]]
     target = run.readings[run.target].loc[since:until].dropna()
     return {
         "moment": moment,
         "cells": cells.assign(true=true_shares(cells, signs, run.grid.row)),
         "course": forecasts[forecasts["time"].between(since, until)],
-        "target": target.iloc[:: len(target) // MOST_POINTS + 1].rename("actual").reset_index(),
+        "target": spaced(target).rename("actual").reset_index(),
     }
