@@ -101,6 +101,15 @@ def test_names_stay_text_everywhere(run, report, visit):
     expect(page.locator(".detail")).to_be_hidden()
 
 
+def test_a_wild_or_missing_reading_leaves_the_rest_of_its_line_exact(run, report, visit):
+    one = run([(314, 8, "exhaust", 41)])
+    one.readings.iloc[300, 1], one.explanation.expected.iloc[302, 1] = -3.4e38, np.nan
+    page = visit(report({"": one}))
+    for name, true in (("observed", one.readings), ("expected", one.explanation.expected)):
+        drawn, true = plotted(page, ".close-up .plot", name), true["exhaust"][290:330].dropna()
+        assert dict(drawn[true.index[0] : true.index[-1]]) == pytest.approx(dict(true), abs=0.01)
+
+
 def test_a_year_of_minutes_stays_small_and_keeps_every_peak(run, report, visit):
     rng, sensors = np.random.default_rng(1), tuple("abcd")
     rows = np.arange(1000, 525_000, 250) + rng.integers(0, 200, 2096)

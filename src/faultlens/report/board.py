@@ -3,7 +3,6 @@
 import base64
 import gzip
 import json
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,20 +47,29 @@ def _milliseconds(times: pd.Series) -> pd.Series:
     return (times - pd.Timestamp(0)) // pd.Timedelta(milliseconds=1)
 
 
-def _line(rows: pd.DataFrame) -> dict[str, list[Any]]:
-    """Times as steps and values without idle digits, both of which compress well."""
+def _line(rows: pd.DataFrame) -> dict[str, Any]:
+    """Times and values as steps, without idle digits, which compress well."""
     low, lower, upper, high = rows["value"].quantile([0, 0.1, 0.5, 1])
     spread = next((s for s in (upper - lower, high - low, abs(high)) if 0 < s < np.inf), 1)
     decimals = max(DIGITS - int(np.ceil(np.log10(spread))), 0)
-    line = {
+    digits = {"value": decimals, "reference": decimals, "low": decimals - 1, "high": decimals - 1}
+    return {
         "steps": np.diff(_milliseconds(rows["time"]), prepend=0).tolist(),
         "pauses": np.flatnonzero(rows["paused"]).tolist(),
+    } | {
+        name: _steps(rows[name].to_numpy(float), 10.0 ** max(places, 0))
+        for name, places in digits.items()
+        if name == "value" or (name in rows and rows[name].count())
     }
-    for name in ("value", "reference", "low", "high"):
-        if name == "value" or (name in rows and rows[name].count()):
-            values = rows[name].round(decimals).tolist()
-            line[name] = [value if math.isfinite(value) else None for value in values]
-    return line
+
+
+def _steps(values: np.ndarray, scale: float) -> dict[str, Any]:
+    """In whole units of 1 / `scale`. A wild value is text, or it would blur all sums after it."""
+    tame = np.abs(values) < 2**50 / scale
+    wild, steps = ~tame & np.isfinite(values), np.full(len(values), None)
+    steps[tame] = np.diff((values[tame] * scale).round().astype(np.int64), prepend=0)
+    steps[wild] = values[wild].astype(str)
+    return {"scale": scale, "steps": steps.tolist()}
 
 
 def alarm_strips(board: Mapping[str, pd.DataFrame]) -> dict[str, list[int]]:

@@ -21,11 +21,17 @@ function records(columns) {
   );
 }
 
-/** A stored line with its times summed up, and an empty point wherever the log pauses. */
+/** Values from their steps. A gap is null, and a value too wild to be summed comes as text. */
+function summed({ scale, steps }) {
+  let sum = 0;
+  return steps.map((step) => (typeof step === "number" ? (sum += step) / scale : step && Number(step)));
+}
+
+/** A stored line with its steps summed up, and an empty point wherever the log pauses. */
 function unfold({ steps, pauses, ...columns }) {
   const paused = new Set(pauses);
   const line = { time: [] };
-  for (const name in columns) line[name] = [];
+  for (const name in columns) [line[name], columns[name]] = [[], summed(columns[name])];
   let time = 0;
   steps.forEach((step, row) => {
     time += step;
