@@ -12,6 +12,7 @@ from faultlens.evaluate.study import Study
 from faultlens.evaluate.wording import amount, lasting
 
 LEADS = 5
+FALSE = "false alarm"  # as an alarm's `tag`
 TIME = "datetime64[us]"
 # Beside the public table's columns. `at` is where the timeline points to it, `since` and `until`
 # bound its close-up, and `stuck` says that its first sensor is at fault.
@@ -42,7 +43,8 @@ def fill_board(
     like = alarms.value_counts(["asset", "pattern"]) - 1
     for row in leads.itertuples():
         others = int(like[row.asset, row.pattern])
-        aside = ["Still in alarm."] * row.ongoing + [f"{others:,} more like it."] * bool(others)
+        aside = ["Still in alarm."] * row.ongoing + ["A false alarm."] * (row.tag == FALSE)
+        aside += [f"{others:,} more like it."] * bool(others)
         study.lead(
             f"{row.asset}{', ' * bool(row.asset)}{row.when}: {row.what}.", row.id, " ".join(aside)
         )

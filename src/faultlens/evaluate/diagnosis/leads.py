@@ -22,7 +22,8 @@ def lead_with_classes(study: Study, predictions: pd.DataFrame) -> None:
     if never := [f"'{label}'" for label in classes["label"][classes["recall"] == 0]]:
         study.lead(f"Never recognised: {listed(never)}.")
     for row in classes[classes["recall"] > 0].itertuples():
-        text = f"'{row.label}' is recognised in {row.recall:.0%} of its {counted(row.rows, 'row')}"
+        share = min(row.recall, 0.99) if row.recall < 1 else 1  # never rounded up to all
+        text = f"'{row.label}' is recognised in {share:.0%} of its {counted(row.rows, 'row')}"
         if row.recall < 0.95:
             text += f", and otherwise mostly taken for '{row.mistaken_for}'"
         words = [

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from faultlens.evaluate.board import by_alarm, count_faults, fill_board
+from faultlens.evaluate.board import FALSE, by_alarm, count_faults, fill_board
 from faultlens.evaluate.board_lines import Watched
 from faultlens.evaluate.forecast.run import Run, Runs
 from faultlens.evaluate.study import Study
@@ -114,7 +114,7 @@ def _alarm(
         "what": what,
         "brief": brief,
         "note": f"The {reached}. {note}",
-        "tag": "still in alarm" if ongoing else "false alarm" * bool(alarm.false),
+        "tag": "still in alarm" if ongoing else FALSE * bool(alarm.false),
     }
 
 

@@ -208,7 +208,7 @@ class Board {
       const levels = line.reference || level === null ? [] : [level];
       return [sensor, unit, line, { value: "observed", reference: "expected", levels, level: "expected" }, marks];
     });
-    if (labels.target) panels.unshift([labels.target, labels.unit, this.line(alarm.asset, null), labels, []]);
+    if (labels.target) panels.unshift([labels.target, labels.unit, this.line(alarm.asset, null), { ...labels, wholeBand: true }, []]);
     this.$("[data-action=history]").checked = false;
     for (const chart of this.closeUps) Plotly.purge(chart.element);
     this.$(".close-ups").replaceChildren(...panels.map(([name]) => fill("close-up", { name })));

@@ -66,12 +66,12 @@ function curves(line, { value, reference, levels = [], level = "limit" }) {
 }
 
 /** The vertical range that holds what lies between two times. */
-function fitted(line, { levels = [], log }, [since, until], headroom) {
+function fitted(line, { levels = [], log, wholeBand }, [since, until], headroom) {
   let [low, high, floor] = [Math.min(...levels), Math.max(...levels), Infinity];
   line.time.forEach((time, i) => {
     if (time < since || time > until) return;
     floor = Math.min(floor, line.reference?.[i] ?? Infinity);
-    for (const value of [line.value[i], line.reference?.[i]])
+    for (const value of [line.value[i], line.reference?.[i], ...(wholeBand ? [line.low?.[i], line.high?.[i]] : [])])
       if ((value ?? null) !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
   });
   if (low > high) return undefined;
