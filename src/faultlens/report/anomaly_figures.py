@@ -160,7 +160,10 @@ def _heatmap(axes: Axes, stored: Stored, view: str) -> None:
     places = pd.Series(range(len(rows)), rows.index).groupby(level=0).agg(["min", "max"])
     for edge in places["min"][places["min"] > 0]:
         axes.axvline(edge - 0.5, color="black", lw=1)
-    axes.set_xticks(places.mean(axis=1), places.index)
+    middles = places.mean(axis=1).sort_values()
+    # Of neighbours too close for their numbers, every second one goes a line lower.
+    lines = middles.groupby((middles.diff() > len(rows) / 30).cumsum()).cumcount() % 2
+    axes.set_xticks(middles, ["\n" * line + str(number) for number, line in lines.items()])
     axes.set_xlabel("anomalies, by cluster")
 
 
