@@ -33,7 +33,7 @@ class Watched:
     sensor: Callable[[str], pd.DataFrame]
     last: pd.Timestamp  # the last moment that was judged
     alarm_rate: float
-    readings: pd.DataFrame  # of the sensors that the model goes by
+    readings: list[pd.Series]  # of the sensors that the model goes by; a frame would be a copy
     trained_to: pd.Timestamp | None = None
 
 

@@ -42,12 +42,17 @@ def rank_assets(
 
 def frozen(one: Watched) -> str:
     """A sentence if all readings stand still at the log's end, for which few detectors alarm."""
-    known = one.readings.dropna(how="all")
-    firsts = np.r_[0, np.flatnonzero((known.ffill().diff().abs() > 0).any(axis=1))]
-    *earlier, last = np.diff(firsts, append=len(known))
+    times = one.readings[0].index
+    known, moved = np.zeros((2, len(times)), bool)
+    for column in one.readings:
+        rows = np.flatnonzero(column.notna())
+        known[rows] = True
+        moved[rows[1:]] |= np.diff(column.to_numpy()[rows]) != 0
+    firsts = np.r_[0, np.flatnonzero(moved[known])]
+    *earlier, last = np.diff(firsts, append=known.sum())
     if last < max(FROZEN[0], FROZEN[1] * max(earlier, default=0)):
         return ""
-    since = one.clock.span(known.index[firsts[-1]])
+    since = one.clock.span(times[known][firsts[-1]])
     return f"No reading has changed since {since}: the logger may be frozen, or the machine off."
 
 

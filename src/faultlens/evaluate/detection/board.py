@@ -79,7 +79,7 @@ def _watched(run: Run, modelled: bool) -> Watched:
         sensor,
         run.scores.index[-1],
         run.tested["alarm"].mean(),
-        run.inputs[run.monitor.features.sensors],
+        [run.inputs[name] for name in run.monitor.features.sensors],
         run.monitor.terms[0].trained_to,
     )
 

@@ -80,7 +80,7 @@ def _watched(run: Run) -> Watched:
         lambda name: run.part(2)[name].to_frame("value"),
         run.forecasts["issued"].max(),
         run.forecasts["alarm"].mean(),
-        run.readings[run.sensors],
+        [run.readings[name] for name in run.sensors],
     )
 
 
