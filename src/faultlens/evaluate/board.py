@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from faultlens.evaluate.board_lines import Watched, board_lines
-from faultlens.evaluate.fleet import rank_assets
+from faultlens.evaluate.fleet import frozen, rank_assets
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.wording import amount, lasting
 
 LEADS = 5
+FALSE = "false alarm"  # as an alarm's `tag`
 TIME = "datetime64[us]"
 # Beside the public table's columns. `at` is where the timeline points to it, `since` and `until`
 # bound its close-up, and `stuck` says that its first sensor is at fault.
@@ -42,12 +43,16 @@ def fill_board(
     like = alarms.value_counts(["asset", "pattern"]) - 1
     for row in leads.itertuples():
         others = int(like[row.asset, row.pattern])
-        aside = ["Still in alarm."] * row.ongoing + [f"{others:,} more like it."] * bool(others)
+        aside = ["Still in alarm."] * row.ongoing + ["A false alarm."] * (row.tag == FALSE)
+        aside += [f"{others:,} more like it."] * bool(others)
         study.lead(
             f"{row.asset}{', ' * bool(row.asset)}{row.when}: {row.what}.", row.id, " ".join(aside)
         )
 
-    ranked = rank_assets(watched, alarms)
+    stills = {asset: frozen(one) for asset, one in watched.items()}
+    for asset in [asset for asset in stills if stills[asset]][:LEADS]:
+        study.lead(f"{asset}{': ' * bool(asset)}{stills[asset]}")
+    ranked = rank_assets(watched, alarms, stills)
     if "" not in watched:
         study.tables["assets"] = ranked
     sensors = sensors.astype({"id": int})

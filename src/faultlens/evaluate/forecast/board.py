@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from faultlens.evaluate.board import by_alarm, count_faults, fill_board
+from faultlens.evaluate.board import FALSE, by_alarm, count_faults, fill_board
 from faultlens.evaluate.board_lines import Watched
 from faultlens.evaluate.forecast.run import Run, Runs
 from faultlens.evaluate.study import Study
@@ -80,6 +80,7 @@ def _watched(run: Run) -> Watched:
         lambda name: run.part(2)[name].to_frame("value"),
         run.forecasts["issued"].max(),
         run.forecasts["alarm"].mean(),
+        [run.readings[name] for name in run.sensors],
     )
 
 
@@ -113,7 +114,7 @@ def _alarm(
         "what": what,
         "brief": brief,
         "note": f"The {reached}. {note}",
-        "tag": "still in alarm" if ongoing else "false alarm" * bool(alarm.false),
+        "tag": "still in alarm" if ongoing else FALSE * bool(alarm.false),
     }
 
 

@@ -14,8 +14,9 @@ from faultlens.config.variants import Variant
 from faultlens.detect.timing import PAUSE
 from faultlens.evaluate.forecast.masks import explanation_of, papers_protocol
 from faultlens.evaluate.forecast.run import NAMES, Run, Runs, gathered
-from faultlens.evaluate.forecast.views import MOST_POINTS, close_up
+from faultlens.evaluate.forecast.views import close_up
 from faultlens.evaluate.study import Study
+from faultlens.evaluate.thinning import spaced, thinned
 from faultlens.forecast.triggers import crossings
 
 HOUR = timedelta(hours=1)
@@ -78,7 +79,7 @@ def _statistics(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
     healthy = np.ones(len(run.readings), bool)
     for event in run.events.dropna(subset=["start", "end"]).itertuples():
         healthy[run.readings.index.slice_indexer(event.start, event.end)] = False
-    rows = run.readings.loc[healthy, list(dict.fromkeys([run.target, *run.inputs]))]
+    rows = run.readings.loc[healthy, run.sensors]
     ours = rows.agg(["min", "max", "mean", "median", "std"]).T
     table = ours.join(theirs.set_index("sensor").add_prefix("paper_")).dropna(axis=1, how="all")
     return table.reset_index(names="sensor")
@@ -128,7 +129,7 @@ def _judge_claims(study: Study, errors: pd.DataFrame) -> None:
 
 
 def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
-    used, training = list(dict.fromkeys([run.target, *run.inputs])), run.part(0)
+    used, training = run.sensors, run.part(0)
     names = [name for name in training if name in {*used, *run.ranking["sensor"]}][:HEAT_MAP]
     target = run.readings[run.target]
     joined = target.rename("reading").reset_index().reset_index(names="row")
@@ -137,11 +138,11 @@ def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
     if len(gaps) > STOPS:
         joined, gaps = joined.head(gaps["row"].iloc[STOPS]), gaps.head(STOPS)
     data = {
-        "correlations": training[names].iloc[:: len(training) // 20_000 + 1].corr(),
+        "correlations": spaced(training[names], 20_000).corr(),
         "ranking": run.ranking,
         "shap": run.shap,
         "interpolation": _longest_dropout(run.readings[used]),
-        "joined": joined.iloc[:: len(joined) // MOST_POINTS + 1],
+        "joined": thinned(joined, "reading"),
         "stops": gaps[["row", "since", "time"]],
     }
     if len(faults := crossings(target, run.alarming, run.pause)):
@@ -151,7 +152,7 @@ def _figure_data(run: Run, seed: int) -> dict[str, pd.DataFrame]:
         )
         fullest = max(spans, key=lambda span: len(target.loc[span]))  # not one across a stop
         rows = run.readings.loc[fullest, used[:6]]
-        data["scenario"] = rows.iloc[:: len(rows) // MOST_POINTS + 1]
+        data["scenario"] = spaced(rows)
         events = run.events[run.events["start"].between(rows.index[0], rows.index[-1])]
         data["scenario_events"] = events.dropna(subset="end")
     explained = [explanation_of(f, run.moments, run.pause) for _, f in run.faults.iterrows()]
@@ -172,4 +173,4 @@ def _longest_dropout(readings: pd.DataFrame) -> pd.DataFrame:
     margin = max(2 * age.max(), 20)
     series = readings.iloc[max(last - age.max() - margin, 0) : last + margin, column]
     table = {"sensor": series.name, "before": series, "after": series.interpolate()}
-    return pd.DataFrame(table).reset_index()
+    return spaced(pd.DataFrame(table)).reset_index()
