@@ -20,10 +20,10 @@ from faultlens.detect.features import Features
 from faultlens.detect.monitor import Monitor
 from faultlens.evaluate.detection.faults import false_alarms
 from faultlens.evaluate.detection.run import Run
-from faultlens.evaluate.truth import combined, faults_of
 from faultlens.explain.scores import explain_scores
 from faultlens.logs.events import read_events
 from faultlens.logs.ingest import ingest
+from faultlens.logs.truth import combined, faults_of
 from faultlens.simulate.export import write_logs
 from faultlens.simulate.inject import inject
 

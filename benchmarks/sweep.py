@@ -55,9 +55,11 @@ def measure(kind: str, recipe: str, size: str, root: Path) -> dict[str, str]:
     else:
         file, shape = "log.csv", f"{rows:,} × {sensors}"
         dataset = write_log(kind, rows, sensors, folder)
+    # The paper's ten folds would only repeat the same fits, for half an hour.
+    fewer = "folds: 3" * ((kind, recipe) == ("diagnosis", "published"))
     (folder / "faultlens.yaml").write_text(
         f"datasets: {{plant: {dataset}}}\n"
-        f"analyses: {{it: {{kind: {kind}, recipe: {recipe}, {KINDS[kind]}}}}}\n"
+        f"analyses: {{it: {{kind: {kind}, recipe: {recipe}, {KINDS[kind]}{fewer}}}}}\n"
     )
     commands = {
         "`init`": ["faultlens", "init", file, "-o", "draft.yaml"],

@@ -1,12 +1,12 @@
 import pandas as pd
 
-from faultlens.evaluate.truth import EVENT_COLUMNS, combined, events_from_column
 from faultlens.jobs.files import read_json, stacked, write_csv, write_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import failed_assets, sound_assets
 from faultlens.logs.events import EventList
 from faultlens.logs.names import key
 from faultlens.logs.site import Site
+from faultlens.logs.truth import EVENT_COLUMNS, combined, events_from_column
 
 settings, output = start(snakemake), snakemake.output
 folders = sound_assets(snakemake.input.readings)

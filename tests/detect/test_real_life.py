@@ -8,9 +8,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from faultlens.config.detection import Alarming
-from faultlens.detect.known import KnownFault, without
+from faultlens.detect.known import without
 from faultlens.explain.alarms import alarm_sensors, number_alarms
 from faultlens.explain.scores import explain_scores
+from faultlens.logs.truth import Fault
 
 MONTHLY = {"retrain_every": "1MS", "train_until": "2020-07-01"}
 
@@ -108,7 +109,7 @@ def test_retraining_accepts_a_steady_change_if_it_is_small_or_a_logged_repair(
     readings, day = machine(6500), pd.Timestamp("2020-07-10")
     readings.loc[day:"2020-09-10", "other"] += step  # then it returns to its old level
     readings.loc["2020-08-20":"2020-08-21", "other"] += 1 - step
-    repair = KnownFault(day - pd.Timedelta("1D"), day, True, ["other"])
+    repair = Fault("", day - pd.Timedelta("1D"), day, day, True, ["other"])
     monitor = fit(readings, faults=[repair] * logged, **MONTHLY)
     found = alarm(monitor, readings)
     assert found["2020-07-11":"2020-07-31"].mean() > 0.9
@@ -131,7 +132,7 @@ def test_a_listed_fault_that_fills_half_of_the_history_is_not_learned(fit, machi
     readings = machine()
     readings.iloc[200:900, 2] += 1
     readings.iloc[2000:2100, 2] += 1
-    fault = KnownFault(*readings.index[[200, 899]], True, [])
+    fault = Fault("", *readings.index[[200, 899, 899]], True, [])
     assert not alarm(fit(readings), readings)[2000:].any()
     assert alarm(fit(readings, faults=[fault]), readings)[2005:2100].all()
 
@@ -140,7 +141,7 @@ def test_a_breakdown_leaves_training_only_once_it_has_happened(machine):
     history = machine(1200)
     before = pd.Timedelta("60D")
     past, future = history.index[1000], history.index[-1] + pd.Timedelta("1D")
-    faults = [KnownFault(t - before, t, False, [s]) for t, s in ((past, "oil"), (future, "load"))]
+    faults = [Fault("", t - before, t, t, False, [s]) for t, s in ((past, "oil"), (future, "load"))]
     gone = without(history, faults).isna()
     assert gone.sum().to_dict() == dict.fromkeys(history, 0) | {"oil": 200}
     assert gone["oil"][:past].iloc[-200:].all()

@@ -1,14 +1,16 @@
 """The residual detector on logs with gaps, odd stamps, broken instruments and long faults."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from faultlens.detect.known import KnownFault
 from faultlens.errors import InputError
 from faultlens.explain.alarms import alarm_sensors, number_alarms
 from faultlens.explain.scores import explain_scores
+from faultlens.logs.truth import Fault
 
 LOAD = {"conditions": ["load"]}
 MONTHLY = {"retrain_every": "1MS", "train_until": "2020-03-01"}
@@ -118,16 +120,16 @@ def test_an_event_gives_no_hindsight_and_excuses_no_later_fault(fit, machine):
     readings = machine(6000)
     readings.iloc[4700:, 2] += 3
     blind = fit(readings, **MONTHLY).score(readings)[0]
-    later = KnownFault(readings.index[1000], readings.index[4400], True, ["oil"])
-    told = fit(readings, faults=[later._replace(inputs=[])], **MONTHLY).score(readings)[0]
+    later = Fault("", *readings.index[[1000, 4400, 4400]], True, ["oil"])
+    told = fit(readings, faults=[replace(later, sensors=[])], **MONTHLY).score(readings)[0]
     assert_frame_equal(told[:"2020-07-31"], blind[:"2020-07-31"])
-    brief = KnownFault(*readings.index[[4380, 4400]], True, [])
+    brief = Fault("", *readings.index[[4380, 4400, 4400]], True, [])
     assert alarm(fit(readings, faults=[brief], **MONTHLY), readings)[readings.index[4705] :].all()
 
 
 def test_events_that_leave_no_rows_skip_a_month_or_are_named(fit, machine):
     readings = machine()
-    january = KnownFault(*readings.index[[0, 730]], True, [])
+    january = Fault("", *readings.index[[0, 730, 730]], True, [])
     assert fit(readings, faults=[january], retrain_every="1MS").terms[0].start.month == 3
     with pytest.raises(InputError, match="exclude_events"):
         fit(readings, faults=[january], train_rows=700)

@@ -16,9 +16,9 @@ from faultlens.evaluate.detection.run import Run
 from faultlens.evaluate.detection.warning_tables import selection_table
 from faultlens.evaluate.study import Study
 from faultlens.evaluate.thinning import thinned
-from faultlens.evaluate.truth import combined, events_from_column, faults_of
 from faultlens.evaluate.variants import compare_variants
 from faultlens.explain.alarms import Explanation
+from faultlens.logs.truth import combined, events_from_column, faults_of
 
 TIMES = pd.date_range("2020-01-01", periods=24 * 210, freq="h", unit="us")
 SENSORS = list("abcd")

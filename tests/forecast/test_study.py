@@ -10,12 +10,12 @@ import pytest
 from faultlens.config.variants import variants
 from faultlens.evaluate.forecast.analysis import evaluate
 from faultlens.evaluate.forecast.run import Run
-from faultlens.evaluate.truth import combined
 from faultlens.explain.forecasts import explain_forecasts
 from faultlens.forecast.baselines import baseline_forecasts
 from faultlens.forecast.forecaster import Forecaster, save
 from faultlens.jobs import studies
 from faultlens.jobs.files import read_json, read_tables
+from faultlens.logs.truth import combined
 from faultlens.report.forecast_figures import forecast_figures
 from faultlens.report.forecast_paper_figures import paper_figures
 from faultlens.report.page import analysis_section

@@ -20,10 +20,10 @@ from faultlens.evaluate.detection.judgement import judge
 from faultlens.evaluate.detection.overview import describe_alarms, key_figures
 from faultlens.evaluate.detection.run import Run
 from faultlens.evaluate.study import Study
-from faultlens.evaluate.truth import combined, faults_of
 from faultlens.explain.alarms import Explanation
 from faultlens.jobs.files import write_csv, write_json
 from faultlens.jobs.studies import public, save
+from faultlens.logs.truth import combined, faults_of
 
 SCRIPT = Path(__file__).parents[2] / "scripts/report/render_report.py"
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]

@@ -5,14 +5,14 @@ import pandas as pd
 
 from faultlens.detect import acceptance
 from faultlens.detect.fit import Fit
-from faultlens.detect.known import KnownFault
 from faultlens.detect.residual import Residual
 from faultlens.detect.timing import seconds
+from faultlens.logs.truth import Fault
 
 MATURE = 28  # days of history, without which a model's alarms say more about it than the machine
 
 
-def suspected(fit: Fit, rows: pd.DataFrame, ongoing: set[str]) -> list[KnownFault]:
+def suspected(fit: Fit, rows: pd.DataFrame, ongoing: set[str]) -> list[Fault]:
     """The spans in which `fit` finds a sensor stuck, or beyond its limit and going further, up to
     the end of `rows`; and the rest of such a fault that was `ongoing` at their start."""
     if not isinstance(fit.detector, Residual) or fit.detector.days < MATURE or rows.empty:
@@ -30,7 +30,11 @@ def suspected(fit: Fit, rows: pd.DataFrame, ongoing: set[str]) -> list[KnownFaul
             least = 1 if name in ongoing else acceptance.GROWTH
             grows = gaps[last, i].mean() > least * gaps[first, i].mean()
             if grows or verdict.stuck[last, i].mean() > 0.5:
-                found.append(KnownFault(rows.index[span[0]], rows.index[-1], True, [name]))
+                found.append(_fault(name, rows.index[span[0] :]))
         elif name in ongoing and beyond.any():
-            found.append(KnownFault(rows.index[0], rows.index[beyond][-1], True, [name]))
+            found.append(_fault(name, rows.index[: np.flatnonzero(beyond)[-1] + 1]))
     return found
+
+
+def _fault(sensor: str, during: pd.Index) -> Fault:
+    return Fault("suspected", during[0], during[-1], during[-1], True, [sensor])

@@ -12,11 +12,12 @@ from faultlens.config.detection import Alarming, Training
 from faultlens.detect.features import Features
 from faultlens.detect.fit import Fit, detector_settings, fit_detector
 from faultlens.detect.growth import suspected
-from faultlens.detect.known import KnownFault, repairs, without
+from faultlens.detect.known import repairs, without
 from faultlens.detect.residual import Residual
 from faultlens.detect.schedule import MIN_ROWS, schedule
 from faultlens.detect.timing import PAUSE, seconds
 from faultlens.errors import InputError
+from faultlens.logs.truth import Fault
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,12 @@ class Monitor:
         training: Training,
         seed: int,
         fitter: Callable[..., Fit] = fit_detector,
-        faults: Sequence[KnownFault] = (),
+        faults: Sequence[Fault] = (),
     ) -> Self:
         """Fit each period's detector. `fitter` may be a cached `fit_detector`."""
         inputs = features.of(readings)
         terms: list[Term] = []
-        suspects: list[KnownFault] = []
+        suspects: list[Fault] = []
         for rows, start in schedule(inputs.index, training):
             history = inputs.iloc[rows]
             # A fresh frame: a slice would carry the whole log's layout into the cache key.
@@ -72,7 +73,7 @@ class Monitor:
             )
             if terms:
                 since = inputs.iloc[: rows.stop].loc[terms[-1].start :]
-                ongoing = {f.inputs[0] for f in suspects if f.end == terms[-1].trained_to}
+                ongoing = {f.sensors[0] for f in suspects if f.end == terms[-1].trained_to}
                 suspects += suspected(terms[-1].fit, since, ongoing)
             sound = without(values, [*faults, *suspects], rolling=start is not None)
             settings = detector_settings(training)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from faultlens.detect.store import load
 from faultlens.evaluate.detection.run import Run, Runs
-from faultlens.evaluate.truth import faults_of
 from faultlens.explain.alarms import Explanation
 from faultlens.jobs.dataset import Dataset
 from faultlens.jobs.files import read_by_time
 from faultlens.jobs.shard import sound_assets
 from faultlens.logs.site import Site
+from faultlens.logs.truth import faults_of
 
 
 def detection_runs(

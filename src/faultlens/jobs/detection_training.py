@@ -10,11 +10,10 @@ import pandas as pd
 from faultlens.config.detection import Training
 from faultlens.detect.features import Features
 from faultlens.detect.fit import Fit, fit_detector
-from faultlens.detect.known import KnownFault
 from faultlens.detect.monitor import Monitor
-from faultlens.evaluate.truth import combined, faults_of
 from faultlens.logs.events import EventList
 from faultlens.logs.site import Site
+from faultlens.logs.truth import combined, faults_of
 
 
 class Trainer:
@@ -40,9 +39,7 @@ class Trainer:
         features = Features.select(columns, training)
         events = combined([] if self.listed is None else [self.listed.of(asset, site)])
         faults = [
-            KnownFault(
-                f.begin, f.end, f.onset_known, features.covering(f.sensors, columns["groups"])
-            )
+            replace(f, sensors=features.covering(f.sensors, columns["groups"]))
             for f in faults_of(events, self.lead_window, site.zone)
         ]
         monitor = Monitor.fit(readings, features, training, self.seed, fitter, faults)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from faultlens.evaluate.detection.run import Run, Runs
 from faultlens.evaluate.metrics import ratio
-from faultlens.evaluate.truth import Fault
 from faultlens.explain.alarms import LEAST_SHARE, number_alarms
+from faultlens.logs.truth import Fault
 
 DAY = pd.Timedelta(days=1)
 FIRST_NAMED = 3

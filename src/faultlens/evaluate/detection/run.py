@@ -9,9 +9,9 @@ import pandas as pd
 
 from faultlens.detect.fit import DEFAULT_CUT
 from faultlens.detect.monitor import Monitor
-from faultlens.evaluate.truth import Fault
 from faultlens.evaluate.wording import Clock
 from faultlens.explain.alarms import Explanation, alarm_sensors, alarm_spans, number_alarms
+from faultlens.logs.truth import Fault
 
 
 @dataclass

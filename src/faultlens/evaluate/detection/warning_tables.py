@@ -5,8 +5,8 @@ import pandas as pd
 
 from faultlens.detect.mahalanobis import Mahalanobis
 from faultlens.evaluate.detection.run import Run, Runs
-from faultlens.evaluate.truth import ONE_EPISODE, Fault
 from faultlens.explain.mahalanobis import sn_ratios
+from faultlens.logs.truth import ONE_EPISODE, Fault
 
 MONTH = pd.DateOffset(months=1)
 LOWER_LIMIT = 0.6  # Eq. 5
