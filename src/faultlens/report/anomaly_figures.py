@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from faultlens.report.charts import beeswarm
 from faultlens.report.style import (
     BLUE,
     DARK,
@@ -13,7 +14,6 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
-    beeswarm,
     cluster_style,
     panels,
     shared_legend,

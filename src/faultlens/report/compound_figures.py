@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from faultlens.report.charts import confusion
 from faultlens.report.style import (
     BLUE,
     GREY,
@@ -13,7 +14,6 @@ from faultlens.report.style import (
     Figures,
     Stored,
     cluster_style,
-    confusion,
     panels,
     shared_legend,
     shortened,

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from faultlens.report.charts import beeswarm, confusion
 from faultlens.report.style import (
     BLUE,
     DARK,
@@ -13,8 +14,6 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
-    beeswarm,
-    confusion,
     panels,
     shortened,
 )

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from faultlens.report.charts import beeswarm
 from faultlens.report.forecast_figures import close_up, few_times, mark_limits
 from faultlens.report.style import (
     BLUE,
@@ -13,7 +14,6 @@ from faultlens.report.style import (
     RED,
     Figures,
     Stored,
-    beeswarm,
     broken,
     over_time,
     panels,
