@@ -6,7 +6,8 @@ import pytest
 from matplotlib.dates import date2num
 from matplotlib.image import imread
 
-from faultlens.report.style import beeswarm, confusion, panels, save_all, shade, use_style
+from faultlens.report.charts import beeswarm, confusion
+from faultlens.report.style import panels, save_all, shade, use_style
 
 
 def test_a_saved_figure_is_far_smaller_and_looks_the_same(tmp_path):

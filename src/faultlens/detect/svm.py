@@ -5,8 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from faultlens.detect.svm_solver import solve
-
 BACKGROUND_ROWS = 50
 _KERNEL_ENTRIES = 1 << 17  # rows x support vectors evaluated at once: 1 MB
 
@@ -24,6 +22,8 @@ class Svm:
     @classmethod
     def fit(cls, X: np.ndarray, *, nu: float, gamma: float, seed: int) -> tuple[Self, np.ndarray]:
         """A One-Class SVM, and the scores of X. The seed only draws the background."""
+        from faultlens.detect.svm_solver import solve  # numba
+
         weights, boundary, levels = solve(X, nu, gamma)
         drawn = np.sort(np.random.default_rng(seed).permutation(len(X))[:BACKGROUND_ROWS])
         model = cls(X[weights > 0], weights[weights > 0], -boundary, float(gamma), X[drawn])
