@@ -12,12 +12,14 @@ from faultlens.logs.ingest import Ingested, ingest
 settings = start(snakemake)
 reading = Reading(**settings["reading"])
 siblings = Siblings(snakemake.params.siblings)
+# Simulated and downloaded files never change one by one, so a cache would only take room.
+cache = None if snakemake.input.raw else cache_folder(snakemake)
 
 
 def read(paths: list[str]) -> dict[str, Ingested | InputError]:
     files = find_files(paths, Path.cwd())[""]
     try:
-        return ingest(files, reading, cache=cache_folder(snakemake), siblings=siblings)
+        return ingest(files, reading, cache=cache, siblings=siblings)
     except InputError as error:
         return {"": error}
 
