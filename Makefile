@@ -35,7 +35,7 @@ test-all: install
 test-conda: install
 	$(BIN)/pytest -m conda
 
-# The figures of docs/speed.md, beside their peers. The masks are timed on a model of the demo.
+# The figures of docs/speed.md, beside their peers. The masks are timed on models of the demo.
 benchmarks: demo
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	$(BIN)/python benchmarks/forest_shap.py
@@ -45,6 +45,7 @@ benchmarks: demo
 	$(BIN)/python benchmarks/multilabel.py
 	$(BIN)/python benchmarks/rotation_arrays.py
 	$(BIN)/python benchmarks/masks.py results/analyses/exhaust_4 results/datasets/lng_4
+	$(BIN)/python benchmarks/masks.py results/analyses/exhaust_9 results/datasets/lng_9
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/report.py year .snakemake/report-benchmark
