@@ -1,5 +1,3 @@
-import pandas as pd
-
 from faultlens.jobs.files import read_json, stacked, write_csv, write_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import failed_assets, sound_assets
@@ -7,6 +5,7 @@ from faultlens.logs.events import EventList
 from faultlens.logs.names import key
 from faultlens.logs.site import Site
 from faultlens.logs.truth import EVENT_COLUMNS, combined, events_from_column
+from faultlens.parquet import read_parquet
 
 settings, output = start(snakemake), snakemake.output
 folders = sound_assets(snakemake.input.readings)
@@ -16,13 +15,13 @@ qualities |= {asset: {"error": e} for asset, e in failed_assets(snakemake.input.
 
 readings, events = {}, {}
 for asset, folder in folders.items():
-    readings[asset] = pd.read_parquet(folder / "readings.parquet")
+    readings[asset] = read_parquet(folder / "readings.parquet")
     parts = [listed.of(asset, Site.of(zone, qualities[asset]))]
     if truth := qualities[asset]["columns"]["truth"]:
         parts.append(
             events_from_column(readings[asset].pop(truth).set_axis(readings[asset]["time"]))
         )
-    parts += [pd.read_parquet(injected) for injected in folder.glob("events.parquet")]
+    parts += [read_parquet(injected) for injected in folder.glob("events.parquet")]
     events[asset] = combined(parts)
 
 quality = qualities.get("") or {"assets": dict(sorted(qualities.items()))}

@@ -2,13 +2,12 @@ import shutil
 import zlib
 from pathlib import Path
 
-import pandas as pd
-
 from faultlens.config.injection import Injection
 from faultlens.jobs.files import read_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import Shard
 from faultlens.logs.site import Site
+from faultlens.parquet import read_parquet
 from faultlens.simulate.inject import inject
 
 settings = start(snakemake)
@@ -20,7 +19,7 @@ def work(asset: str, folder: Path) -> None:
     quality = read_json(shutil.copy(ingested[asset] / "quality.json", folder))
     columns = quality["columns"]
     readings, events = inject(
-        pd.read_parquet(ingested[asset] / "readings.parquet"),
+        read_parquet(ingested[asset] / "readings.parquet"),
         injection,
         columns["groups"],
         zlib.crc32(asset.encode(), settings["seed"]),  # each asset gets faults of its own

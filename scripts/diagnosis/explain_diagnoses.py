@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import pandas as pd
-
 from faultlens.classify.classifier import load
 from faultlens.config.diagnosis import Interpreting
 from faultlens.explain.diagnoses import Validated, explain_diagnoses
@@ -9,12 +7,13 @@ from faultlens.jobs.diagnosis_files import load_samples
 from faultlens.jobs.files import write_tables
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import inside, produce
+from faultlens.parquet import read_parquet
 
 settings, given = start(snakemake), snakemake.input
 
 
 def validated(shard: str) -> Validated:
-    predictions = pd.read_parquet(inside(shard) / "predictions.parquet")
+    predictions = read_parquet(inside(shard) / "predictions.parquet")
     return Validated(predictions, lambda fold: load(inside(shard) / f"fold{fold}"))
 
 

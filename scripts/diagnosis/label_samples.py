@@ -10,6 +10,7 @@ from faultlens.jobs.diagnosis_files import save_samples
 from faultlens.jobs.files import read_by_time, read_json, read_tables, write_json
 from faultlens.jobs.job import start
 from faultlens.jobs.shard import produce, sound_assets
+from faultlens.parquet import read_parquet
 from faultlens.scoring.profile import profile
 
 settings, given = start(snakemake), snakemake.input
@@ -22,7 +23,7 @@ def work(folder: Path) -> None:
     qualities = {asset: read_json(source / "quality.json") for asset, source in sources.items()}
     if given.events:
         logs = {a: (read_by_time(sources[a] / "readings.parquet"), q) for a, q in qualities.items()}
-        events, zone = pd.read_parquet(given.events[0]), settings["reading"]["timezone"]
+        events, zone = read_parquet(given.events[0]), settings["reading"]["timezone"]
         samples = log_samples(logs, events, labelling, zone)
         readings = pd.concat([rows for rows, _ in logs.values()])
     else:

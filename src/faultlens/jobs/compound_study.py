@@ -20,6 +20,7 @@ from faultlens.jobs.files import read_json
 from faultlens.jobs.segments import read_segments
 from faultlens.jobs.shard import failed_assets, inside
 from faultlens.jobs.studies import of_variant
+from faultlens.parquet import read_parquet
 from faultlens.vibration.catalogue import Reader
 from faultlens.vibration.sheet import Entry
 
@@ -35,7 +36,7 @@ def study_of(
         raise InputError(error)
     results = []
     for variant, segments in zip(variants, given.segments, strict=True):
-        rows = pd.read_parquet(inside(segments) / "rows.parquet")
+        rows = read_parquet(inside(segments) / "rows.parquet")
         rows = rows[["file", "segment", "labels"]].rename(columns={"labels": "actual"})
         predictions = _stored(of_variant(given.validated, variant.name), "predictions")
         results.append((variant, predictions.join(rows, on="row")))
@@ -55,5 +56,5 @@ def study_of(
 
 
 def _stored(shards: Sequence[str], name: str) -> pd.DataFrame:
-    tables = [pd.read_parquet(inside(shard) / f"{name}.parquet") for shard in shards]
+    tables = [read_parquet(inside(shard) / f"{name}.parquet") for shard in shards]
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
 from faultlens.jobs.files import read_asset
 from faultlens.jobs.shard import Shard, failed_assets, sound_assets
+from faultlens.parquet import read_parquet
 
 
 class Dataset:
     """Reads each asset once, however many variants there are, and collects what failed in them."""
 
     def __init__(self, readings: Sequence[str], events: str) -> None:
-        known = pd.read_parquet(events)
+        known = read_parquet(events)
         self.has_assets = "" not in Shard(readings[0]).errors
         self.assets = {  # the readings, their quality and the events
             asset: (*read_asset(folder), known[known["asset"] == asset])

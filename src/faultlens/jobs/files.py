@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from faultlens.parquet import read_parquet
 from faultlens.stacking import stack
 
 
@@ -22,7 +23,7 @@ def write_json(value: Any, path: str | Path) -> None:
 
 
 def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
-    return {path.stem: pd.read_parquet(path) for path in sorted(folder.glob("*.parquet"))}
+    return {path.stem: read_parquet(path) for path in sorted(folder.glob("*.parquet"))}
 
 
 def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
@@ -36,7 +37,7 @@ def read_asset(folder: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
 
 
 def read_by_time(path: Path) -> pd.DataFrame:
-    return pd.read_parquet(path).set_index("time")
+    return read_parquet(path).set_index("time")
 
 
 def write_by_time(frame: pd.DataFrame, path: Path) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 from faultlens.config.compound import Cutting
 from faultlens.errors import InputError
 from faultlens.jobs.files import read_json, write_json
+from faultlens.parquet import read_parquet
 from faultlens.vibration.catalogue import Reader
 from faultlens.vibration.segments import Cutter, Segments
 from faultlens.vibration.sheet import Entry
@@ -45,7 +46,7 @@ def write_segments(catalogue: dict[str, Any], settings: Cutting, folder: Path) -
 
 
 def read_segments(folder: Path) -> Segments:
-    about, rows = read_json(folder / "about.json"), pd.read_parquet(folder / "rows.parquet")
+    about, rows = read_json(folder / "about.json"), read_parquet(folder / "rows.parquet")
     values = np.memmap(
         folder / "values.float32", np.float32, "r", shape=(len(rows), *about["shape"])
     )

@@ -14,6 +14,7 @@ from faultlens.clock import on_site
 from faultlens.errors import InputError
 from faultlens.evaluate.wording import amount
 from faultlens.logs.names import counted, listed
+from faultlens.parquet import read_parquet
 from faultlens.scoring.outcome import Message, Outcome
 
 MOST_LINES = 20
@@ -48,7 +49,7 @@ class Result:
 
     def _table(self, name: str) -> pd.DataFrame | None:
         path = self.folder and self.folder / f"{name}.parquet"
-        return pd.read_parquet(path) if path and path.exists() else None
+        return read_parquet(path) if path and path.exists() else None
 
     def detach(self) -> None:
         """Read the tables now, since their folder is about to go."""
