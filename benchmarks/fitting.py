@@ -14,13 +14,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from timing import duration, print_table, sensor_rows
 
-from faultlens.classify.cases import MOST_FAULT_FREE, _outliers
+from faultlens.classify.cases import _outliers
 from faultlens.classify.multilabel import fit_method
 from faultlens.config.detection import Training
 from faultlens.config.diagnosis import Labelling
 from faultlens.detect.fit import detector_settings, fit_detector
 from faultlens.explain.patterns import cluster
-from faultlens.sampling import evenly
 
 
 def detector(table: pd.DataFrame, **chosen: str) -> None:
@@ -32,7 +31,7 @@ def with_gaps(table: pd.DataFrame) -> None:
 
 
 def outliers(table: pd.DataFrame) -> None:
-    _outliers(table.iloc[evenly(len(table), MOST_FAULT_FREE)], table[::10], Labelling())
+    _outliers(table, table[::10], Labelling())
 
 
 def neighbours(table: pd.DataFrame) -> None:

@@ -32,7 +32,7 @@ class Regime:
     batch: int
     patience: int  # epochs without a better validation loss before training stops
     clip: float | None = None  # the largest gradient norm
-    least_gain: float = 0  # by which the loss must be better, for that
+    least_gain: float = 0  # a loss that is lower by no more than this is not better
 
 
 def prepare(seed: int) -> torch.device:

@@ -77,14 +77,14 @@ def log_samples(
     fault = rows["case"].map(cases["label"]).astype("str")
     if settings.labelling == "lof":
         outlier = pd.Series(False, rows.index)
-        normal = table[free].iloc[evenly(free.sum(), MOST_FAULT_FREE)]
-        outlier[cropped] = _outliers(normal, table[cropped], settings)
+        outlier[cropped] = _outliers(table[free], table[cropped], settings)
         rows["label"] = fault.mask(cropped & ~outlier, NORMAL)
         if cases["onset"].notna().all():
             began = rows["time"] >= rows["case"].map(cases["onset"])
             rows["truth"] = fault.mask(cropped & ~began, NORMAL)
+        learned = min(free.sum(), MOST_FAULT_FREE)
         notes.append(
-            f"The local outlier factor learned {len(normal):,} fault-free rows, and finds "
+            f"The local outlier factor learned {learned:,} fault-free rows, and finds "
             f"outliers in {outlier.sum():,} of the fault cycles' {cropped.sum():,} rows. "
             f"Its labels are the classes."
         )
@@ -153,6 +153,7 @@ def _crop(
 def _outliers(normal: pd.DataFrame, cycles: pd.DataFrame, settings: Labelling) -> np.ndarray:
     from sklearn.neighbors import LocalOutlierFactor  # takes longer than all other labelling
 
+    normal = normal.iloc[evenly(len(normal), MOST_FAULT_FREE)]
     if len(normal) <= 2 * settings.neighbours:
         margin = spell(settings.margin) if settings.margin else "`lead_window`"
         raise InputError(

@@ -8,12 +8,14 @@ from faultlens.jobs.files import read_json, read_tables
 from faultlens.jobs.shard import sound_assets
 
 
-def forecast_runs(dataset: Dataset, *stages: Sequence[str]) -> Runs:
-    """One variant's results, for the assets that got through fitting, comparing and issuing."""
-    fitted, compared, issued = map(sound_assets, stages)
-    runs = {}
-    for asset in (asset for asset in issued if asset in compared):
-        tables = read_tables(issued[asset]) | read_tables(fitted[asset])
-        model = read_json(issued[asset] / "model" / "model.json")
-        runs[asset] = Run(*dataset.assets[asset], model, **tables | read_tables(compared[asset]))
+def forecast_runs(
+    dataset: Dataset, fitted: Sequence[str], compared: Sequence[str], issued: Sequence[str]
+) -> Runs:
+    """One variant's results, for the assets that got through all three stages."""
+    runs, fits, baselines = {}, sound_assets(fitted), sound_assets(compared)
+    for asset, folder in sound_assets(issued).items():
+        if asset in baselines:
+            tables = read_tables(folder) | read_tables(fits[asset]) | read_tables(baselines[asset])
+            model = read_json(folder / "model" / "model.json")
+            runs[asset] = Run(*dataset.assets[asset], model, **tables)
     return runs
